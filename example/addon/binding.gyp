@@ -1,0 +1,1 @@
+{ 'targets': [{ 'target_name': 'barcode', 'sources': ['barcode.c'] }] }
