@@ -1,0 +1,33 @@
+import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { build } from 'esbuild';
+
+/** Users' first run unpacks this cluster instead of initialising one. It depends only on PGlite's version. */
+async function emptyPostgres() {
+  const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
+  const cached = `node_modules/.cache/empty-postgres-${dependencies['@electric-sql/pglite']}.tgz`;
+  const earlier = await readFile(cached).catch(() => undefined);
+  if (earlier) return earlier;
+  const { PGlite } = await import('@electric-sql/pglite');
+  const postgres = await PGlite.create();
+  const bytes = Buffer.from(await (await postgres.dumpDataDir('gzip')).arrayBuffer());
+  await postgres.close();
+  await mkdir('node_modules/.cache', { recursive: true });
+  await writeFile(cached, bytes);
+  return bytes;
+}
+
+await rm('dist', { recursive: true, force: true });
+await build({
+  entryPoints: { cli: 'src/cli/main.ts' },
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20.19',
+  logLevel: 'warning',
+});
+await chmod('dist/cli.js', 0o755);
+await writeFile('dist/empty-postgres.tgz', await emptyPostgres());

@@ -1,0 +1,4 @@
+/** The command was understood, but could not be done. The message says why. */
+export class Refusal extends Error {
+  override readonly name = 'Refusal';
+}

@@ -1,0 +1,171 @@
+import { readSource } from '../sources/files.ts';
+import { type JobDetails, type JobInput, Skipped } from '../sources/job-input.ts';
+import { Problem } from '../sources/problem.ts';
+import { type ReadJob, readJob, sizesOf } from '../sources/read-job.ts';
+import { JobBatch } from '../store/clickhouse/job-batch.ts';
+import { lineCount } from '../store/clickhouse/lines.ts';
+import { type JobKey, keyOf } from '../store/job.ts';
+import { type LedgerEntry, storedEntries } from '../store/postgres/ledger.ts';
+import { saveBatch, undoInterruptedSaves } from '../store/save-batch.ts';
+import type { Store } from '../store/store.ts';
+
+const BATCH_BYTES = 32 * 2 ** 20;
+const BATCH_JOBS = 2000;
+/** Manifest rows that are looked up in the ledger together. */
+const LOOKUP_ROWS = 2000;
+
+export interface IngestOptions {
+  /** For jobs outside a manifest. It wins over what their logs say. */
+  given: JobDetails;
+  onProblem(problem: Problem): void;
+  onProgress?: (progress: { jobs: number; knownJobs: number; lines: number }) => void;
+}
+
+export interface Ingested {
+  /** Every job that the sources name, whether stored now or before. */
+  jobs: LedgerEntry[];
+  /** A commit of each repository that was read, or ''. */
+  commits: Map<string, string>;
+  /** Read by this run. */
+  lines: number;
+  cutShort: string[];
+  skipped: string[];
+}
+
+const isSameJob = (stored: LedgerEntry, { name, status, time }: JobDetails): boolean =>
+  stored.name === name && stored.status === status && stored.time === time;
+
+/** A job is read again only if that could give more: it had a fault, or its files are all there and have changed size. */
+function isUpToDate(stored: LedgerEntry, input: JobInput): boolean {
+  const sizes = sizesOf(input);
+  return (
+    stored.faults === 0 &&
+    (sizes.includes(-1) || sizes.length < stored.sizes.length || sizes.join() === stored.sizes.join())
+  );
+}
+
+/** Reads jobs into batches, and saves one batch while it fills the next. */
+class Ingestion {
+  readonly result: Ingested = { jobs: [], commits: new Map(), lines: 0, cutShort: [], skipped: [] };
+  readonly #store: Store;
+  readonly #options: IngestOptions;
+  readonly #seen = new Map<string, LedgerEntry>();
+  #rows: JobInput[] = [];
+  #batch: JobBatch;
+  #pending: ReadJob[] = [];
+  #saving: Promise<void> = Promise.resolve();
+  #progress = { jobs: 0, knownJobs: 0, lines: 0 };
+
+  constructor(store: Store, options: IngestOptions) {
+    this.#store = store;
+    this.#options = options;
+    this.#batch = new JobBatch(store.spool);
+  }
+
+  async add(input: JobInput): Promise<void> {
+    this.#progress.knownJobs++;
+    if (input.given.id === undefined) await this.#read({ ...input, given: this.#options.given });
+    else if (this.#rows.push(input) >= LOOKUP_ROWS) await this.readRows();
+  }
+
+  async readRows(): Promise<void> {
+    const rows = this.#rows.splice(0);
+    if (rows.length === 0) return;
+    const stored = await this.#stored(rows.map(({ given }) => given as JobKey));
+    for (const input of rows) {
+      const key = keyOf(input.given as JobKey);
+      const entry = this.#seen.get(key) ?? stored.get(key);
+      if (entry && !isSameJob(entry, input.given)) {
+        const cause = `id "${entry.id}" is already taken by another job of ${entry.repo}; each attempt needs its own`;
+        this.#options.onProblem(new Problem(input.origin.file, cause, input.origin.row));
+      } else if (entry && (this.#seen.has(key) || isUpToDate(entry, input))) this.#note(entry, input.given.commit);
+      else await this.#read(input);
+    }
+  }
+
+  async finish(): Promise<void> {
+    await this.#flush();
+    await this.#saving;
+  }
+
+  /** Lets a save in flight end, so that the store isn't closed under it. */
+  async abandon(): Promise<void> {
+    await this.#saving.catch(() => undefined);
+    this.#batch.discard();
+  }
+
+  #note(entry: LedgerEntry, commit = ''): void {
+    const { jobs, commits } = this.result;
+    if (!this.#seen.has(keyOf(entry))) jobs.push(entry);
+    this.#seen.set(keyOf(entry), entry);
+    if (!commits.get(entry.repo)) commits.set(entry.repo, commit);
+    this.#progress.jobs++;
+    this.#options.onProgress?.({ ...this.#progress, lines: this.result.lines });
+  }
+
+  async #read(input: JobInput): Promise<void> {
+    const { file, row } = input.origin;
+    const { jobs, problems } = await readJob(input, this.#batch);
+    for (const problem of problems) {
+      this.#options.onProblem(row === undefined ? problem : new Problem(file, String(problem), row));
+    }
+    for (const read of jobs.filter(({ job }) => !this.#seen.has(keyOf(job)))) {
+      const { job, sizes, digest, faults } = read;
+      this.#pending.push(read);
+      this.result.lines += lineCount(job);
+      if (job.log === 'cut-short' && faults === 0) this.result.cutShort.push(input.log[0]?.name ?? file);
+      this.#note({ ...job, sizes, digest, faults }, job.commit);
+    }
+    if (this.#batch.bytes >= BATCH_BYTES || this.#pending.length >= BATCH_JOBS) await this.#flush();
+  }
+
+  async #stored(keys: JobKey[]): Promise<Map<string, LedgerEntry>> {
+    return new Map((await storedEntries(await this.#store.postgres(), keys)).map((entry) => [keyOf(entry), entry]));
+  }
+
+  async #flush(): Promise<void> {
+    const [batch, pending] = [this.#batch, this.#pending];
+    [this.#batch, this.#pending] = [new JobBatch(this.#store.spool), []];
+    await this.#saving;
+    this.#saving = this.#save(batch, pending).finally(() => batch.discard());
+    // Its failure is thrown when the next batch, or the end, waits for it.
+    this.#saving.catch(() => undefined);
+  }
+
+  async #save(batch: JobBatch, pending: ReadJob[]): Promise<void> {
+    const stored = await this.#stored(pending.map(({ job }) => job));
+    const improves = ({ job, digest, faults }: ReadJob): boolean => {
+      const entry = stored.get(keyOf(job));
+      return (
+        !entry || (entry.digest !== digest && faults <= entry.faults && (faults === 0 || job.log !== 'unreadable'))
+      );
+    };
+    const jobs = pending.filter(improves);
+    await saveBatch(
+      this.#store,
+      batch,
+      jobs,
+      jobs.flatMap(({ job }) => stored.get(keyOf(job)) ?? []),
+    );
+  }
+}
+
+/** Stores the jobs of these sources. A bad input is reported and fails alone. */
+export async function ingest(store: Store, sources: string[], options: IngestOptions): Promise<Ingested> {
+  await undoInterruptedSaves(store);
+  const ingestion = new Ingestion(store, options);
+  try {
+    for (const source of sources) {
+      for await (const item of readSource(source)) {
+        if (item instanceof Problem) options.onProblem(item);
+        else if (item instanceof Skipped) ingestion.result.skipped.push(item.file);
+        else await ingestion.add(item);
+      }
+      await ingestion.readRows();
+    }
+    await ingestion.finish();
+    return ingestion.result;
+  } finally {
+    await ingestion.abandon();
+  }
+}

@@ -1,0 +1,64 @@
+import type { Finding } from '../investigate/finding.ts';
+import { investigateIssues } from '../investigate/investigate.ts';
+import type { Problem } from '../sources/problem.ts';
+import { type Issue, listIssues } from '../store/postgres/issues.ts';
+import { setDefaultBranch } from '../store/postgres/repos.ts';
+import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
+import type { Store } from '../store/store.ts';
+import { settle } from '../triage/settle.ts';
+import { Checkouts } from './checkouts.ts';
+import { type Ingested, ingest } from './ingest.ts';
+
+export interface Progress {
+  doing: 'Reading' | 'Judging' | 'Investigating';
+  done: number;
+  total: number;
+  lines?: number;
+}
+
+export interface TriageRequest {
+  sources: string[];
+  checkout?: string | undefined;
+  repo?: string | undefined;
+  defaultBranch?: string | undefined;
+  onProblem(problem: Problem): void;
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface TriageReport extends Pick<Ingested, 'lines' | 'cutShort' | 'skipped'> {
+  jobs: number;
+  /** Of the failed jobs in the sources, oldest first. */
+  verdicts: VerdictReport[];
+  issues: { issue: Issue; finding: Finding }[];
+}
+
+/** Stores the jobs of the sources, gives each failed one a verdict, and investigates the issues that they hit. */
+export async function triage(store: Store, request: TriageRequest): Promise<TriageReport> {
+  const { sources, repo, defaultBranch, onProblem, onProgress } = request;
+  const checkouts = await Checkouts.open(request.checkout);
+  const { jobs, commits, ...read } = await ingest(store, sources, {
+    given: repo ? { repo } : {},
+    onProblem,
+    onProgress: ({ jobs, knownJobs, lines }) => onProgress?.({ doing: 'Reading', done: jobs, total: knownJobs, lines }),
+  });
+  const postgres = await store.postgres();
+  if (defaultBranch) await setDefaultBranch(postgres, [...commits.keys()], defaultBranch);
+  await checkouts.remember(postgres, commits);
+  const { checkoutOf } = checkouts;
+  await settle(store, { checkoutOf, onProgress: (done, total) => onProgress?.({ doing: 'Judging', done, total }) });
+  const verdicts = await verdictsOf(
+    postgres,
+    jobs.filter((job) => job.status !== 'passed'),
+  );
+  const issues = await listIssues(postgres, [...new Set(verdicts.flatMap((verdict) => verdict.issues))]);
+  const findings = await investigateIssues(store, issues, {
+    checkoutOf,
+    onProgress: (done, total) => onProgress?.({ doing: 'Investigating', done, total }),
+  });
+  return {
+    ...read,
+    jobs: jobs.length,
+    verdicts,
+    issues: issues.map((issue, index) => ({ issue, finding: findings[index] as Finding })),
+  };
+}

@@ -1,0 +1,18 @@
+import { type LogRequest, storedLog } from '../../app/stored-log.ts';
+import type { GlobalFlags } from '../flags.ts';
+import { printJson, printLines } from '../output.ts';
+import { bold, dim, red } from '../render/style.ts';
+import { withStore } from '../session.ts';
+
+const PAINT = { output: String, command: bold, runner: dim, error: red, exit: red };
+
+export function run(id: string, flags: GlobalFlags & Omit<LogRequest, 'id'>): Promise<void> {
+  return withStore(flags, 'log', async (store) => {
+    for await (const lines of storedLog(store, { ...flags, id })) {
+      const digits = String(lines.at(-1)?.n).length;
+      await (flags.json
+        ? printJson(lines)
+        : printLines(lines.map(({ n, kind, text }) => dim(`${String(n).padStart(digits)} │ `) + PAINT[kind](text))));
+    }
+  });
+}

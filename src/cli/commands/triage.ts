@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { type TriageReport, triage } from '../../app/triage.ts';
+import type { GlobalFlags } from '../flags.ts';
+import { printJson, printLines, reportProblem, showStatus, tell } from '../output.ts';
+import { progressBar } from '../render/progress.ts';
+import { plural } from '../render/style.ts';
+import { renderTriage } from '../render/triage.ts';
+import { suggester, withStore } from '../session.ts';
+
+const NAMED_FILES = 3;
+
+interface TriageFlags extends GlobalFlags {
+  checkout?: string;
+  repo?: string;
+  defaultBranch?: string;
+}
+
+function tellOfFiles({ cutShort, skipped }: TriageReport): void {
+  for (const file of cutShort) tell(`${file}: the log is cut short`);
+  const named = skipped.slice(0, NAMED_FILES).join(', ') + (skipped.length > NAMED_FILES ? ', …' : '');
+  if (skipped.length > 0) tell(`Passed over ${plural(skipped.length, 'file')} not named like a log: ${named}`);
+}
+
+function jsonRows({ verdicts, issues }: TriageReport): object[] {
+  const titles = new Map(issues.map(({ issue }) => [issue.id, issue.title]));
+  return verdicts.map((report) => ({
+    ...report,
+    time: new Date(report.time).toISOString(),
+    title: titles.get(report.issues[0] ?? 0) ?? null,
+  }));
+}
+
+export async function run(sources: string[], flags: TriageFlags): Promise<void> {
+  const onProgress = progressBar();
+  const report = await withStore(flags, 'triage', (store) =>
+    triage(store, { ...flags, sources, onProblem: reportProblem, onProgress }),
+  );
+  showStatus('');
+  tellOfFiles(report);
+  await (flags.json ? printJson(jsonRows(report)) : printLines(renderTriage(report, suggester(flags))));
+}
+
+/** The example has a data folder of its own, so that it never mixes with the user's history. */
+export async function runExample(folder: string, flags: GlobalFlags): Promise<void> {
+  const { prepareExample } = await import('../../app/example.ts');
+  const { manifest, checkout } = await prepareExample(folder);
+  tell("Two weeks of a made-up project's CI: real tools' output, generated history.\n");
+  await run([manifest], { ...flags, checkout, data: flags.data ?? join(folder, 'data') });
+}

@@ -1,0 +1,21 @@
+import { InvalidArgumentError } from 'commander';
+
+export interface GlobalFlags {
+  json?: boolean;
+  data?: string;
+}
+
+const MAX_INTEGER = 2 ** 31 - 1;
+
+export function positiveInteger(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > MAX_INTEGER)
+    throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+  return Number(text);
+}
+
+export const issueNumber = (text: string): number => positiveInteger(text.replace(/^#/, ''));
+
+/** For an option or argument that may be given several times. */
+export function each<T>(parse: (text: string) => T): (text: string, earlier?: T[]) => T[] {
+  return (text, earlier = []) => [...earlier, parse(text)];
+}

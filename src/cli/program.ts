@@ -1,0 +1,105 @@
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { DEFAULT_BUDGET } from '../logs/excerpt.ts';
+import { each, issueNumber, positiveInteger } from './flags.ts';
+
+/** Each command's code is loaded only when it runs, so that `explain` never pays for a database. */
+const load = {
+  explain: () => import('./commands/explain.ts'),
+  triage: () => import('./commands/triage.ts'),
+  issues: () => import('./commands/issues.ts'),
+  log: () => import('./commands/log.ts'),
+  sql: () => import('./commands/sql.ts'),
+};
+
+const CHECKOUT = ['--checkout <dir>', 'the git checkout in which to look for commits'] as const;
+
+function addIssueCommands(program: Command): void {
+  const issues = program.command('issues').description('list issues, or show and correct one');
+  issues
+    .command('list', { isDefault: true })
+    .description('list open issues (the default)')
+    .option('--all', 'include resolved issues and those of a single pull request')
+    .option('--repo <name>', 'only this repository')
+    .action(async (_, command) => (await load.issues()).list(command.optsWithGlobals()));
+  issues
+    .command('show')
+    .description("an issue's finding, symptoms and jobs")
+    .argument('<issue>', 'its number', issueNumber)
+    .action(async (id, _, command) => (await load.issues()).show(id, command.optsWithGlobals()));
+  issues
+    .command('merge')
+    .description('make issues one, for later jobs too')
+    .argument('<issue>', 'the issue that stays', issueNumber)
+    .argument('<others...>', 'the issues that join it', each(issueNumber))
+    .action(async (id, others, _, command) => (await load.issues()).merge([id, ...others], command.optsWithGlobals()));
+  issues
+    .command('split')
+    .description('move jobs or symptoms to a new issue, for later jobs too')
+    .argument('<issue>', 'its number', issueNumber)
+    .argument('[jobs...]', 'the jobs that have another cause')
+    .option('--symptom <id>', 'a symptom that has another cause, as "issues show" lists it', each(String))
+    .action(async (id, jobs, { symptom }, command: Command) => {
+      if (jobs.length > 0 === Boolean(symptom)) command.error('error: name either the jobs to move, or --symptom');
+      await (await load.issues()).split(id, { jobs, symptoms: symptom ?? [] }, command.optsWithGlobals());
+    });
+  issues
+    .command('resolve')
+    .description('mark an issue as fixed; if it comes back, that is a regression')
+    .argument('<issue>', 'its number', issueNumber)
+    .option('--commit <commit>', 'the commit that fixed it')
+    .option(...CHECKOUT)
+    .action(async (id, _, command) => (await load.issues()).resolve(id, command.optsWithGlobals()));
+}
+
+export function buildProgram(): Command {
+  const program = new Command('culprit')
+    .description('Tells you why CI failed.')
+    .version(manifest.version)
+    .option('--json', 'print JSON lines')
+    .option('--data <dir>', 'the data folder (default: CULPRIT_DATA, or "culprit" in your data folder)')
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('(--help shows how to call it)')
+    .exitOverride();
+  program
+    .command('explain')
+    .description('the lines that explain a failure; opens no database')
+    .argument('<log...>', 'logs, or - for standard input')
+    .option('--budget <chars>', 'characters to show for each log', positiveInteger, DEFAULT_BUDGET)
+    .option('--passing <log>', 'a passing run, whose lines are left out', each(String))
+    .action(async (logs, _, command) => (await load.explain()).run(logs, command.optsWithGlobals()));
+  program
+    .command('triage')
+    .description('store jobs, and tell the new failures from the repeats')
+    .argument('<source...>', 'logs, folders, archives, JUnit reports, manifests, or - for standard input')
+    .option(...CHECKOUT)
+    .option('--repo <name>', 'the repository of jobs outside a manifest')
+    .option('--default-branch <name>', 'the branch that changes are merged into')
+    .action(async (sources, _, command) => (await load.triage()).run(sources, command.optsWithGlobals()));
+  addIssueCommands(program);
+  program
+    .command('investigate')
+    .description('when an issue began, and which commit probably did it')
+    .argument('<issue>', 'its number', issueNumber)
+    .option(...CHECKOUT)
+    .action(async (id, _, command) => (await load.issues()).investigate(id, command.optsWithGlobals()));
+  program
+    .command('log')
+    .description("a job's stored log")
+    .argument('<job>', 'its id')
+    .option('--repo <name>', 'its repository, if the id is not unique')
+    .option('--from <n>', 'the first line to show', positiveInteger)
+    .option('--to <n>', 'the last line to show', positiveInteger)
+    .action(async (id, _, command) => (await load.log()).run(id, command.optsWithGlobals()));
+  program
+    .command('sql')
+    .description('query the stored lines, jobs and tests')
+    .argument('<query>', 'one ClickHouse statement that only reads')
+    .action(async (query, _, command) => (await load.sql()).run(query, command.optsWithGlobals()));
+  program
+    .command('example')
+    .description("triage two weeks of a made-up project's CI")
+    .argument('[dir]', 'where to put its logs, checkout and data', 'culprit-example')
+    .action(async (folder, _, command) => (await load.triage()).runExample(folder, command.optsWithGlobals()));
+  return program;
+}

@@ -1,0 +1,139 @@
+import type { IssueDetail } from '../../app/issues.ts';
+import type { Finding, Onset } from '../../investigate/finding.ts';
+import type { Issue } from '../../store/postgres/issues.ts';
+import type { Blame, VerdictReport } from '../../store/postgres/verdicts.ts';
+import { groupBy, shortCommit } from '../../triage/history.ts';
+import type { Suggest } from '../session.ts';
+import { hang, quoted, table, truncate, WIDTH } from './layout.ts';
+import { bold, cyan, dim, magenta, minute, percent, plural, red, yellow } from './style.ts';
+
+const BLAME: Record<Blame, string> = {
+  change: red('blame: change'),
+  main: red('blame: main'),
+  flaky: yellow('blame: flaky'),
+  infra: magenta('blame: infra'),
+  unknown: 'blame: unknown',
+};
+const BARS = '▁▂▃▄▅▆▇█';
+const LABEL_WIDTH = 10;
+const LISTED_JOBS = 10;
+const LISTED_SYMPTOMS = 10;
+const LISTED_NAMES = 3;
+const CONTEXT_LINES = 10;
+
+export function sparkline(trend: number[]): string {
+  const most = Math.max(...trend);
+  return trend.map((jobs) => (jobs === 0 ? '·' : BARS[Math.ceil((jobs / most) * BARS.length) - 1])).join('');
+}
+
+export const someOf = (names: string[]): string =>
+  names.slice(0, LISTED_NAMES).join(', ') + (names.length > LISTED_NAMES ? ` +${names.length - LISTED_NAMES}` : '');
+
+export function stateOf({ state, closedBy, regressed }: Issue): string {
+  if (state === 'open') return regressed ? 'regressed' : 'open';
+  return { person: 'resolved', passed: 'resolved: its pull request passed', quiet: 'resolved: long quiet' }[
+    closedBy ?? 'person'
+  ];
+}
+
+/** Blame, count and trend, then as much as fits of where it shows. */
+export function vitals(issue: Issue, indent: string, withRepo: boolean): string {
+  const jobs = plural(issue.jobs, 'job');
+  const where = [withRepo && issue.repo, issue.pullRequest && `PR ${issue.pullRequest}`, someOf(issue.jobNames)]
+    .filter(Boolean)
+    .join(' · ');
+  const used = `${indent}blame: ${issue.blame}  ${jobs}  `.length + issue.trend.length + 2;
+  return `${indent}${BLAME[issue.blame]}  ${jobs}  ${sparkline(issue.trend)}  ${dim(truncate(where, WIDTH - used))}`;
+}
+
+export function onsetText({ time, allCauses }: Onset): string {
+  return `${minute(time)} UTC: failure rate ${percent(allCauses.rateBefore)} → ${percent(allCauses.rateAfter)}`;
+}
+
+export const nextStep = (command: string, indent = ''): string => `${indent}${dim('→')} ${cyan(command)}`;
+
+const field = (label: string, text: string): string[] => hang(dim(label.padEnd(LABEL_WIDTH)), text);
+
+function heading(issue: Issue): string[] {
+  return [
+    ...hang(`${bold(`#${issue.id}`)} `, bold(issue.title)),
+    vitals(issue, '', true),
+    dim(truncate(`${stateOf(issue)} · first ${minute(issue.firstSeen)} · last ${minute(issue.lastSeen)} UTC`, WIDTH)),
+    '',
+  ];
+}
+
+function findingLines(finding: Finding): string[] {
+  const { onset, lastGood, firstBad, suspects, differences, evidence, notes } = finding;
+  const range = [
+    lastGood && `last good ${shortCommit(lastGood)}`,
+    firstBad && `first bad ${shortCommit(firstBad)}`,
+  ].filter(Boolean);
+  const indent = ' '.repeat(LABEL_WIDTH);
+  return [
+    ...(onset
+      ? field(
+          'Onset',
+          `${onsetText(onset)}\n${dim(`from this issue alone ${percent(onset.rateBefore)} → ${percent(onset.rateAfter)}`)}`,
+        )
+      : []),
+    ...(range.length > 0 ? field('Commits', range.join(', ')) : []),
+    ...suspects.flatMap(({ commit, subject, why }, index) =>
+      field(index ? '' : 'Suspect', `${yellow(shortCommit(commit))} ${subject}\n${dim(why)}`),
+    ),
+    ...differences.flatMap(({ text }, index) => field(index ? '' : 'Differs', text)),
+    ...notes.flatMap((note, index) => field(index ? '' : 'Note', note)),
+    ...[...groupBy(evidence, (line) => line.job)].flatMap(([job, lines], index) => [
+      ...field(index ? '' : 'Evidence', `job ${job}`),
+      ...quoted(lines, indent),
+    ]),
+  ];
+}
+
+function readOn({ evidence: [line] }: Finding, { repo }: Issue, suggest: Suggest): string[] {
+  if (!line?.n) return [];
+  const range = ['--from', Math.max(1, line.n - CONTEXT_LINES), '--to', line.n + CONTEXT_LINES];
+  return ['', nextStep(suggest('log', line.job, ...(repo === 'local' ? [] : ['--repo', repo]), ...range))];
+}
+
+export function renderFinding(issue: Issue, finding: Finding, suggest: Suggest): string[] {
+  return [...heading(issue), ...findingLines(finding), ...readOn(finding, issue, suggest)];
+}
+
+function jobLines({ id, time, job, branch, verdict, blame, proof, settledBy }: VerdictReport): string[] {
+  const place = [job, branch].filter(Boolean).join(' on ');
+  const judged = `${verdict}${settledBy === 'person' ? ' (by a person)' : ''}, ${blame}${proof ? `: ${proof}` : ''}`;
+  return [...hang('  ', `${id}  ${dim(minute(time))}  ${place}`), ...hang('    ', dim(judged))];
+}
+
+export function renderIssue({ issue, finding, symptoms, verdicts }: IssueDetail, suggest: Suggest): string[] {
+  const rows = symptoms
+    .slice(0, LISTED_SYMPTOMS)
+    .map(({ fingerprint, jobs, title }) => [fingerprint.slice(0, 8), jobs, title]);
+  const more = (all: unknown[], shown: number): string[] =>
+    all.length > shown ? [dim(`  and ${all.length - shown} more; --json gives all`)] : [];
+  return [
+    ...heading(issue),
+    ...(finding ? [...findingLines(finding), ''] : []),
+    ...table(['symptom', 'jobs', ''], rows),
+    ...more(symptoms, LISTED_SYMPTOMS),
+    '',
+    dim('latest jobs'),
+    ...verdicts.slice(-LISTED_JOBS).reverse().flatMap(jobLines),
+    ...more(verdicts, LISTED_JOBS),
+    ...(finding ? readOn(finding, issue, suggest) : []),
+  ];
+}
+
+export function renderIssueList(issues: Issue[]): string[] {
+  const withRepo = new Set(issues.map((issue) => issue.repo)).size > 1;
+  const digits = issues.reduce((most, issue) => Math.max(most, String(issue.id).length), 0);
+  return issues.flatMap((issue) => {
+    const lead = `#${issue.id}`.padEnd(digits + 2);
+    const state = stateOf(issue) === 'open' ? '' : `[${stateOf(issue).split(':')[0]}] `;
+    return [
+      bold(lead) + truncate(state + issue.title, WIDTH - lead.length),
+      vitals(issue, ' '.repeat(lead.length), withRepo),
+    ];
+  });
+}

@@ -1,0 +1,150 @@
+import type { Line } from '../line.ts';
+import { type Bare, bare } from './bare.ts';
+import { isCaret, isCodeGutter, isFrame } from './frames.ts';
+import { isBoilerplate, isOutcome } from './generic.ts';
+import { isDiagnostic, isDump, type Signal, signalOf, statesError } from './signals.ts';
+import { failedTest } from './test-formats.ts';
+
+/** A line that signals something, with the lines that belong to it. Positions are indexes into the lines given. */
+export interface Block {
+  signal: Signal;
+  /** The line that says what went wrong. In a Python traceback it comes last. */
+  head: number;
+  first: number;
+  last: number;
+  /** A line further up that names the file, as ESLint prints it. */
+  file?: number;
+  test?: string;
+}
+
+const MAX_BLOCK_LINES = 400;
+const MAX_BLANK_RUN = 2;
+const DIFF_HEAD = /^(?:diff (?:--git|-\w+) |Diff in )/;
+const DIFF_LINE = /^(?:[ +\\-]|@@|index |new file|deleted file|$)/;
+const DETAIL =
+  /^(?:Caused by|Suppressed|Require stack|\[?cause\]?:|(?:= )?(?:note|help|hint|Hint|HINT|DETAIL|reason|symbol|location|required|found)\s*:|[-+] |-->|[Ee]xpected|[Aa]ctual|Received|[}\]]$|goroutine \d+ \[|\[signal |stack backtrace:|\S+:\d+(?::\d+)?: note: )/;
+const TOOL_REPORT = /^(?:npm|gyp|node-pre-gyp)/;
+
+class BlockFinder {
+  readonly #lines: readonly Line[];
+
+  constructor(lines: readonly Line[]) {
+    this.#lines = lines;
+  }
+
+  blockAt(index: number): Block | undefined {
+    const line = this.#lines[index] as Line;
+    const signal = signalOf(line);
+    if (!signal) return undefined;
+    const block: Block = { signal, head: index, first: index, last: index };
+    if (signal === 'outcome') return block;
+    const shape = bare(line.text);
+    const text = shape.text.trim();
+    if (signal === 'test') return this.#test(block, shape);
+    if (text.startsWith('Traceback (most recent')) return this.#traceback(block, shape);
+    if (TOOL_REPORT.test(shape.tag)) return this.#toolReport(block);
+    if (DIFF_HEAD.test(text)) return { ...block, last: this.#extend(index, (next) => DIFF_LINE.test(next.text), 1) };
+    if (/^\d+:\d+ /.test(text)) return { ...block, ...this.#fileAbove(index) };
+    return { ...block, last: this.#details(block, shape) };
+  }
+
+  /** The last line of the run after `index` that `belongs` accepts. Blank lines and dumps neither join nor end it. */
+  #extend(
+    index: number,
+    belongs: (next: Bare, at: number, afterBlank: boolean) => boolean,
+    blanks = MAX_BLANK_RUN,
+  ): number {
+    let last = index;
+    let blankRun = 0;
+    const end = Math.min(this.#lines.length, index + MAX_BLOCK_LINES);
+    for (let at = index + 1; at < end && blankRun <= blanks; at++) {
+      const line = this.#lines[at] as Line;
+      if (line.kind !== 'output' && line.kind !== 'error') break;
+      if (isDump(line) && !signalOf(line)) continue;
+      const next = bare(line.text);
+      if (next.text.trim() === '') blankRun++;
+      else if (belongs(next, at, blankRun > 0)) [last, blankRun] = [at, 0];
+      else break;
+    }
+    return last;
+  }
+
+  #test(block: Block, shape: Bare): Block | undefined {
+    const test = failedTest(shape.text.trim());
+    if (!test) return undefined;
+    const { until, needsError } = test.format;
+    const belongs = ({ text, indent }: Bare): boolean =>
+      until ? !until.test(text.trim()) : indent > shape.indent && !failedTest(text.trim());
+    const last = this.#extend(block.head, belongs, until?.test('') ? 0 : MAX_BLANK_RUN + 1);
+    const body = this.#lines.slice(block.head + 1, last + 1);
+    if (needsError && !body.some(({ text }) => /error|fail|expect|assert|exception|^E /i.test(text))) return undefined;
+    return { ...block, last, test: test.name };
+  }
+
+  #traceback(block: Block, shape: Bare): Block {
+    const lastFrame = this.#extend(block.head, ({ indent }) => indent > shape.indent, 0);
+    const head = this.#extend(lastFrame, (_, at) => at === lastFrame + 1, 0);
+    const isKnockOn = isOutcome(bare((this.#lines[head] as Line).text).text.trim());
+    return { signal: isKnockOn ? 'outcome' : 'error', first: block.head, head, last: head };
+  }
+
+  /** npm relays a failed script's whole output under its own tag. The first real error in it is the head. */
+  #toolReport(block: Block): Block {
+    const last = this.#extend(block.head, ({ tag }) => TOOL_REPORT.test(tag));
+    let fallback: number | undefined;
+    for (let at = block.head; at <= last; at++) {
+      const { text, tag } = bare((this.#lines[at] as Line).text);
+      const trimmed = text.trim();
+      if (!trimmed || isBoilerplate(trimmed, tag) || isOutcome(trimmed)) continue;
+      if (statesError(trimmed)) return { ...block, head: at, last };
+      if (!trimmed.startsWith('code ')) fallback ??= at;
+    }
+    return { ...block, head: fallback ?? block.head, last };
+  }
+
+  #fileAbove(index: number): { file?: number } {
+    for (let at = index - 1; at >= Math.max(0, index - MAX_BLOCK_LINES); at--) {
+      const text = bare((this.#lines[at] as Line).text).text.trim();
+      if (!/^\d+:\d+ /.test(text)) return /^\S+\.\w+$/.test(text) ? { file: at } : {};
+    }
+    return {};
+  }
+
+  #details({ head, signal }: Block, shape: Bare): number {
+    const headText = shape.text.trim();
+    const isError = signal === 'error' || signal === 'logged';
+    const isPanic = /^(?:panic|fatal error): /.test(headText);
+    let announced = headText.endsWith(':');
+    return this.#extend(head, (next, at, afterBlank) => {
+      const line = this.#lines[at] as Line;
+      const text = next.text.trim();
+      const wasAnnounced = announced;
+      announced = isError && /^Caused by:$/.test(text);
+      if (isOutcome(text) || failedTest(text) || (isDiagnostic(text) && !isFrame(text))) return false;
+      if (line.kind === 'error' && !line.text.startsWith('##[')) return true;
+      if (!isError && signalOf(line) === 'error') return false;
+      if (isFrame(text) || isCodeGutter(text) || isCaret(text)) return true;
+      if (isError && DETAIL.test(text)) return !afterBlank || isPanic || /^(?:Caused by|[-+] |Expected)/.test(text);
+      if (wasAnnounced) return !isBoilerplate(text, next.tag) && !statesError(text);
+      if (afterBlank) return false;
+      // Compilers quote the source line at its own indentation, and only the caret below gives it away.
+      const quotesSource = isError && isCaret(bare(this.#lines[at + 1]?.text ?? '').text.trim());
+      return (
+        quotesSource || (next.indent > shape.indent && !/^(?:Compiling|Checking|Download|Building|Running)/.test(text))
+      );
+    });
+  }
+}
+
+/** The blocks among `lines`, in order and without overlap. */
+export function findBlocks(lines: readonly Line[]): Block[] {
+  const finder = new BlockFinder(lines);
+  const blocks: Block[] = [];
+  for (let index = 0; index < lines.length; index++) {
+    const block = finder.blockAt(index);
+    if (!block) continue;
+    blocks.push(block);
+    index = block.last;
+  }
+  return blocks;
+}

@@ -1,0 +1,140 @@
+import { alsoPasses, type Baseline } from '../baseline.ts';
+import { type Line, quote } from '../line.ts';
+import { mask } from '../mask.ts';
+import { type Block, findBlocks } from '../structure/blocks.ts';
+import { failingSpans } from '../structure/failing-steps.ts';
+import { isDiagnostic, type Signal } from '../structure/signals.ts';
+import { said } from './essence.ts';
+import { blockSymptom } from './from-block.ts';
+import { type FailedTest, reportedTestSymptom } from './from-test.ts';
+import { fingerprintOf, makeSymptom, type Symptom } from './symptom.ts';
+
+export const MAX_SYMPTOMS = 200;
+const SHOWN_HINTS = 6;
+
+/** Exit codes that name a cause themselves. */
+const TELLING_EXITS: Record<string, string> = {
+  124: 'timed out',
+  132: 'hit an illegal instruction',
+  134: 'aborted',
+  137: 'was killed, most often for lack of memory',
+  139: 'crashed with a segmentation fault',
+  143: 'was terminated',
+};
+
+export interface FailedJobOutput {
+  lines: readonly Line[];
+  tests?: readonly FailedTest[];
+  baseline?: Baseline;
+}
+
+interface Found {
+  block: Block;
+  lines: readonly Line[];
+}
+
+function blocksIn(lines: readonly Line[], baseline: Baseline): Found[] {
+  const isRoutine = ({ signal, head, first, last }: Block): boolean =>
+    signal === 'outcome' ||
+    (alsoPasses(baseline, (lines[head] as Line).text) &&
+      // A heading such as "Error:" may be routine while what it introduces is not.
+      lines.slice(first, Math.min(last, head + 1) + 1).every(({ text }) => !text || alsoPasses(baseline, text)));
+  return findBlocks(lines).flatMap((block) => (isRoutine(block) ? [] : [{ block, lines }]));
+}
+
+const symptomOf = ({ block, lines }: Found): Symptom => blockSymptom(block, lines);
+
+function distinct(symptoms: Symptom[]): Symptom[] {
+  const first = new Map<string, Symptom>();
+  for (const symptom of symptoms) if (!first.has(symptom.fingerprint)) first.set(symptom.fingerprint, symptom);
+  return [...first.values()];
+}
+
+/** The part of a test's name that its runner keeps in each of the ways that it lists the test. */
+const ownName = (name: string): string =>
+  name
+    .split(/::| [>›] |(?<=\w)\.(?=\w+(?:[[(]|$))/)
+    .at(-1)
+    ?.replace(/\(.*\)$/, '') ?? name;
+
+/** Runners list a failed test several times. Its fullest report counts, and a JUnit report is the fullest of all. */
+function failedTests(found: Found[], reported: readonly FailedTest[]): Symptom[] {
+  const inLog = found
+    .filter(({ block }) => block.test)
+    .map((entry) => ({ ...entry, name: ownName(entry.block.test ?? '') }));
+  const inReport = new Set(reported.map((test) => ownName(test.name)));
+  const size = ({ block }: Found): number => block.last - block.first;
+  const detailed = new Set(inLog.filter((entry) => size(entry) > 1).map((entry) => entry.name));
+  const places = new Map(inLog.map(({ name, block, lines }) => [name, lines[block.head] as Line]));
+  const fromReports = reported.map((test) => {
+    const symptom = reportedTestSymptom(test);
+    const place = places.get(ownName(test.name));
+    return place ? { ...symptom, step: place.step, lines: [quote(place), ...symptom.lines] } : symptom;
+  });
+  const unreported = inLog.filter(
+    (entry) => !inReport.has(entry.name) && (size(entry) > 1 || !detailed.has(entry.name)),
+  );
+  return [...fromReports, ...unreported.map(symptomOf)];
+}
+
+/** Runners also repeat a failed test's message in their summary. */
+function withoutEchoes(errors: Symptom[], tests: Symptom[]): Symptom[] {
+  const told = new Set(tests.flatMap((test) => test.text.split('\n')));
+  const names = new Set(tests.map((test) => ownName(test.text.split('\n', 1)[0] ?? '')));
+  return errors.filter(({ text }) => {
+    const head = text.split('\n', 1)[0] ?? '';
+    const summarised = /^(?:Run \d+: )?(?:[\w$]+[.>])+(\w+)(?:\[.*?\])?(?::\d+|->| »| |$)/.exec(head)?.[1];
+    return !told.has(head) && !(summarised && names.has(summarised));
+  });
+}
+
+/** Several weak signs make one symptom: alone, any of them might be routine, and would tie unrelated failures together. */
+function combined(symptoms: Symptom[], title?: string): Symptom[] {
+  const [lead] = symptoms;
+  if (!lead || symptoms.length === 1) return symptoms;
+  const texts = symptoms.map((symptom) => symptom.text).sort();
+  const text = [...texts.slice(0, SHOWN_HINTS), fingerprintOf(texts.join('\n'))].join('\n');
+  const lines = symptoms.slice(0, SHOWN_HINTS).flatMap((symptom) => symptom.lines.slice(0, 2));
+  return [makeSymptom({ ...lead, title: title ?? lead.title, text, lines: lines.sort((a, b) => a.n - b.n) })];
+}
+
+/** A step that died of a signal: that is a symptom where nothing else is, and sets the job's errors apart otherwise. */
+function withExit(symptoms: Symptom[], failing: readonly Line[]): Symptom[] {
+  const exit = failing.findLast((line) => line.kind === 'exit');
+  const code = /(?:code|status|with):? (\d{3})\b/.exec(exit?.text.slice(-80) ?? '')?.[1] ?? '';
+  const meaning = TELLING_EXITS[code];
+  if (!exit || !meaning) return symptoms;
+  const errors = symptoms.filter((symptom) => symptom.kind !== 'hint');
+  if (errors.length > 0)
+    return errors.map((symptom) => makeSymptom({ ...symptom, text: `${symptom.text}\nexit ${code}` }));
+  const title = `${exit.step || 'The job'} ${meaning} (exit ${code})`;
+  const text = `exit ${code} in step ${mask(exit.step)}`;
+  return [makeSymptom({ kind: 'error', title, text, step: exit.step, lines: [quote(exit)] })];
+}
+
+function strongest(found: Found[], { lines, tests = [], baseline = [] }: FailedJobOutput): Symptom[] {
+  const having = (signal: Signal): Symptom[] =>
+    distinct(found.filter(({ block }) => block.signal === signal).map(symptomOf));
+  const failed = distinct(failedTests(found, tests));
+  const definite = [...failed, ...withoutEchoes(having('error'), failed)];
+  if (definite.length > 0) return definite;
+  const logged = having('logged');
+  if (logged.length > 0) return logged;
+  // A step may fail only to report what an earlier one was allowed to get away with.
+  const earlier = blocksIn(lines, baseline).filter(
+    ({ block }) => block.test || (block.signal === 'error' && isDiagnostic(said(lines[block.head] as Line).said)),
+  );
+  const hints = having('hint');
+  if (hints.length > 0) return combined([...hints.reverse(), ...having('warning')]);
+  return earlier.length > 0 ? distinct(earlier.map(symptomOf)) : combined(having('warning'));
+}
+
+/** What went wrong in a failed job, most telling first. It is empty if the job only says that it failed. */
+export function extractSymptoms(output: FailedJobOutput): Symptom[] {
+  const spans = failingSpans(output.lines).map(({ first, last }) => output.lines.slice(first, last + 1));
+  const found = spans.flatMap((span) => blocksIn(span, output.baseline ?? []));
+  const symptoms = withExit(strongest(found, output), spans.flat());
+  if (symptoms.length <= MAX_SYMPTOMS) return symptoms;
+  const rest = symptoms.slice(MAX_SYMPTOMS - 1);
+  return [...symptoms.slice(0, MAX_SYMPTOMS - 1), ...combined(rest, `${rest.length} more errors`)];
+}

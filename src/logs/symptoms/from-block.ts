@@ -1,0 +1,45 @@
+import { type Line, quote } from '../line.ts';
+import { mask } from '../mask.ts';
+import type { Block } from '../structure/blocks.ts';
+import { isDump } from '../structure/signals.ts';
+import { essenceOf, type Said, said } from './essence.ts';
+import { testSymptom } from './from-test.ts';
+import { makeSymptom, type Symptom } from './symptom.ts';
+
+/** Errors that say nothing of where they struck, so the step is all that tells two apart. */
+const PLACELESS =
+  /exceeded the maximum (?:execution time|time limit)|has timed out after|No output has been received|execution took longer|max run time|^Killed$|^Segmentation fault/;
+
+function titleOf(head: Said, file: Said | undefined, message: Said[]): string {
+  const text = head.said.replace(/^(?:error|ERROR|Error|fatal|FATAL):? +(?=\S)/, '');
+  if (file) return `${file.said}: ${text.replace(/^\d+:\d+ +(?:error|✖) +/, '')}`;
+  const sequel = message.find((line) => line.n > head.n)?.said;
+  return text.endsWith(':') && sequel ? `${text} ${sequel}` : text;
+}
+
+export function blockSymptom(block: Block, lines: readonly Line[]): Symptom {
+  const headLine = lines[block.head] as Line;
+  const { step } = headLine;
+  const body = lines.slice(block.first, block.last + 1).filter((line) => line !== headLine && !isDump(line));
+  const head = said(headLine);
+  if (block.test) {
+    // A one-line report has its message after the name.
+    const message = / - (.+)| \| \S+ \| (.+)/.exec(/^(?:FAILED|ERROR|TEST-)/.test(head.said) ? head.said : '');
+    const symptom = testSymptom({ name: block.test, step, head: headLine, body });
+    const reason = message?.[1] ?? message?.[2];
+    return reason
+      ? makeSymptom({ ...symptom, title: `${block.test}: ${reason}`, text: `${symptom.text}\n${mask(reason)}` })
+      : symptom;
+  }
+  const file = block.file === undefined ? undefined : said(lines[block.file] as Line);
+  const { message, frames } = essenceOf(body);
+  const parts = [...(file ? [file] : []), head, ...message, ...frames];
+  const place = PLACELESS.test(head.said) ? [`in step ${step}`] : [];
+  return makeSymptom({
+    kind: block.signal === 'error' || block.signal === 'logged' ? 'error' : 'hint',
+    title: titleOf(head, file, message),
+    text: [...parts.map((line) => line.said), ...place].map(mask).join('\n'),
+    step,
+    lines: parts.sort((a, b) => a.n - b.n).map(quote),
+  });
+}

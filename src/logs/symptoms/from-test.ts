@@ -1,0 +1,38 @@
+import { type Quote, quote } from '../line.ts';
+import { mask, maskName } from '../mask.ts';
+import type { TestResult } from '../read/junit.ts';
+import { statesError } from '../structure/signals.ts';
+import { essenceOf } from './essence.ts';
+import { makeSymptom, type Symptom } from './symptom.ts';
+
+export type FailedTest = Pick<TestResult, 'suite' | 'name' | 'detail'>;
+
+interface TestReport {
+  name: string;
+  step: string;
+  /** The log line that announces the failure. */
+  head?: Quote;
+  body: Quote[];
+}
+
+/** `com.acme.shop.CartTest` says no more in a title than `CartTest`. */
+const withoutPackages = (text: string): string => text.replace(/\b(?:[a-z][a-z\d_]*\.){2,}(?=[A-Z])/g, '');
+
+export function testSymptom({ name, step, head, body }: TestReport): Symptom {
+  const { message, frames } = essenceOf(body);
+  const told = message.filter((line) => !/^thread '.*panicked at \S+:$/.test(line.said));
+  const reason = (told.find((line) => statesError(line.said)) ?? told[0])?.said;
+  const lines = [...(head ? [head] : []), ...message, ...frames];
+  return makeSymptom({
+    kind: 'test',
+    title: withoutPackages(reason ? `${name}: ${reason}` : `${name} failed`),
+    text: [maskName(name), ...[...message, ...frames].map((line) => mask(line.said))].join('\n'),
+    step,
+    lines: lines.sort((a, b) => a.n - b.n).map(quote),
+  });
+}
+
+export function reportedTestSymptom({ suite, name, detail }: FailedTest): Symptom {
+  const fullName = !suite || name.includes(suite) ? name : `${suite}${/\s/.test(suite + name) ? ' › ' : '.'}${name}`;
+  return testSymptom({ name: fullName, step: '', body: detail.split('\n').map((text) => ({ n: 0, text })) });
+}

@@ -1,0 +1,123 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { promisify } from 'node:util';
+import { splitLines } from '../logs/read/decode.ts';
+import { safeText } from '../logs/read/redact.ts';
+
+export const MAX_COMMITS = 300;
+const MAX_LINES_PER_FILE = 2000;
+const MAX_LINE_CHARS = 300;
+const COMMIT_MARK = '\x01';
+
+export interface FileChange {
+  path: string;
+  added: string[];
+  removed: string[];
+}
+
+export interface Commit {
+  hash: string;
+  subject: string;
+  files: FileChange[];
+}
+
+/** Commits come from logs and manifests, so nothing else may reach git's command line in their place. */
+const isHash = (text: string): boolean => /^[0-9a-f]{4,64}$/.test(text);
+
+async function parseLog(lines: AsyncIterable<string[]>): Promise<Commit[]> {
+  const commits: Commit[] = [];
+  let file: FileChange | undefined;
+  let inHunk = false;
+  for await (const batch of lines) {
+    for (const line of batch) {
+      if (line.startsWith(COMMIT_MARK)) {
+        const space = line.indexOf(' ');
+        commits.push({ hash: line.slice(1, space), subject: safeText(line.slice(space + 1)), files: [] });
+        inHunk = false;
+      } else if (line.startsWith('diff --git ')) {
+        file = { path: safeText(/ "?b\/(.*?)"?$/.exec(line)?.[1] ?? ''), added: [], removed: [] };
+        commits.at(-1)?.files.push(file);
+        inHunk = false;
+      } else if (line.startsWith('@@')) inHunk = true;
+      else if (inHunk && /^[+-]/.test(line)) {
+        const side = line.startsWith('+') ? file?.added : file?.removed;
+        if (side && side.length < MAX_LINES_PER_FILE) side.push(line.slice(1, MAX_LINE_CHARS));
+      }
+    }
+  }
+  return commits;
+}
+
+/** Reads a git repository's history, and never changes it. */
+export class Checkout {
+  readonly root: string;
+
+  private constructor(root: string) {
+    this.root = root;
+  }
+
+  /** Gives nothing if the folder is not in a git repository, or git is not installed. */
+  static async open(folder: string): Promise<Checkout | undefined> {
+    const inside = new Checkout(folder);
+    const root =
+      (await inside.#git('rev-parse', '--show-toplevel')) ?? (await inside.#git('rev-parse', '--absolute-git-dir'));
+    return root ? new Checkout(root) : undefined;
+  }
+
+  async defaultBranch(): Promise<string | undefined> {
+    return (await this.#git('symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD'))?.replace(
+      'refs/remotes/origin/',
+      '',
+    );
+  }
+
+  /** The full hash of a commit that a person named, by hash, branch or tag. */
+  resolve(name: string): Promise<string | undefined> {
+    return this.#git('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+  }
+
+  async has(commit: string): Promise<boolean> {
+    return isHash(commit) && (await this.resolve(commit)) !== undefined;
+  }
+
+  /** Whether `commit` holds `ancestor`. Nothing, if either is not here. */
+  async holds(commit: string, ancestor: string): Promise<boolean | undefined> {
+    if (!(await this.has(commit)) || !(await this.has(ancestor))) return undefined;
+    return (await this.#git('merge-base', '--is-ancestor', ancestor, commit)) !== undefined;
+  }
+
+  /** The commits that `to` has and `from` lacks, newest first. Nothing, if either is not here. */
+  async between(from: string, to: string): Promise<Commit[] | undefined> {
+    if (!isHash(from) || !isHash(to)) return undefined;
+    const shape = [
+      '--no-color',
+      '--no-ext-diff',
+      '--no-textconv',
+      '--no-renames',
+      '--no-show-signature',
+      '--src-prefix=a/',
+      '--dst-prefix=b/',
+    ];
+    const range = ['--no-merges', `--max-count=${MAX_COMMITS}`, `${from}..${to}`, '--'];
+    const args = [
+      '-C',
+      this.root,
+      '-c',
+      'core.quotePath=false',
+      'log',
+      '-p',
+      '-U0',
+      '--format=%x01%H %s',
+      ...shape,
+      ...range,
+    ];
+    const git = spawn('git', args, { stdio: ['ignore', 'pipe', 'ignore'] });
+    const [commits, [status]] = await Promise.all([parseLog(splitLines(git.stdout)), once(git, 'close')]);
+    return status === 0 ? commits : undefined;
+  }
+
+  async #git(...args: string[]): Promise<string | undefined> {
+    const result = await promisify(execFile)('git', ['-C', this.root, ...args]).catch(() => undefined);
+    return result?.stdout.trim();
+  }
+}

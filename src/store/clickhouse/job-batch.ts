@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { LINE_KINDS, type Line } from '../../logs/line.ts';
+import type { TestResult } from '../../logs/read/junit.ts';
+import type { Facts, Job } from '../job.ts';
+import type { ClickHouse } from './engine.ts';
+import { RowFile } from './row-file.ts';
+
+export interface StepTiming {
+  name: string;
+  seconds: number;
+}
+
+export interface BatchedJob {
+  /** Marks the job's rows. A loose log has no id until all of it has been read. */
+  slot: number;
+  job: Job;
+  steps: StepTiming[];
+  facts: Facts;
+}
+
+const OWNER = '{repos:Array(String)}[slot + 1], {ids:Array(String)}[slot + 1]';
+const JOB_TIME = '{times:Array(Int64)}[slot + 1]';
+const IS_KEPT = '{kept:Array(UInt8)}[slot + 1] = 1';
+// Few threads and bounded blocks keep memory flat however large the log is.
+const LOAD_SETTINGS = 'SETTINGS max_threads = 1, max_block_size = 8192, min_insert_block_size_bytes = 100000000';
+
+const LOAD_LINES = `
+  INSERT INTO log_lines (repo, job_id, n, time, step, kind, text)
+  SELECT ${OWNER}, n, fromUnixTimestamp64Milli(if(ms > 0, toInt64(ms), ${JOB_TIME})), step, kind, text
+  FROM file({path:String}, RowBinary, 'slot UInt32, n UInt32, ms Float64, kind Int8, step String, text String')
+  WHERE ${IS_KEPT} ${LOAD_SETTINGS}`;
+
+const LOAD_TESTS = `
+  INSERT INTO tests (repo, job_id, n, time, suite, name, status, seconds, detail)
+  SELECT ${OWNER}, n, fromUnixTimestamp64Milli(${JOB_TIME}), suite, name, status, seconds, detail
+  FROM file({path:String}, RowBinary,
+    'slot UInt32, n UInt32, suite String, name String, status String, seconds Float64, detail String')
+  WHERE ${IS_KEPT} ${LOAD_SETTINGS}`;
+
+function jobRow({ job, steps, facts }: BatchedJob): object {
+  const { id, name, time, pullRequest, firstLine, lastLine, ...same } = job;
+  const iso = new Date(time).toISOString().replace('T', ' ').slice(0, -1);
+  return {
+    ...same,
+    job_id: id,
+    job: name,
+    time: iso,
+    pull_request: pullRequest,
+    first_line: firstLine,
+    last_line: lastLine,
+    steps,
+    facts,
+  };
+}
+
+/** The redacted lines and tests of several whole jobs, gathered on disk for one insert. */
+export class JobBatch {
+  readonly #lines: RowFile;
+  readonly #tests: RowFile;
+  #slot = 0;
+  #testCount = 0;
+
+  constructor(spool: string) {
+    const name = join(spool, randomUUID());
+    this.#lines = new RowFile(`${name}.lines`);
+    this.#tests = new RowFile(`${name}.tests`);
+  }
+
+  get bytes(): number {
+    return this.#lines.bytes + this.#tests.bytes;
+  }
+
+  addLine(line: Line): void {
+    const file = this.#lines;
+    file.uint32(this.#slot);
+    file.uint32(line.n);
+    file.float64(line.time);
+    file.uint8(LINE_KINDS.indexOf(line.kind));
+    file.string(line.step);
+    file.string(line.text);
+  }
+
+  addTest(test: TestResult): void {
+    const file = this.#tests;
+    file.uint32(this.#slot);
+    file.uint32(++this.#testCount);
+    for (const text of [test.suite, test.name, test.status]) file.string(text);
+    file.float64(test.seconds);
+    file.string(test.detail);
+  }
+
+  /** Closes the slot of the rows added since the last call, and returns it. */
+  endJob(): number {
+    this.#testCount = 0;
+    return this.#slot++;
+  }
+
+  /** Inserts the rows of these jobs, and drops those of any other slot. */
+  async insert(clickhouse: ClickHouse, jobs: BatchedJob[]): Promise<void> {
+    const bySlot = new Map(jobs.map(({ slot, job }) => [slot, job]));
+    const slots = Array.from({ length: this.#slot }, (_, slot) => bySlot.get(slot));
+    const params = {
+      repos: slots.map((job) => job?.repo ?? ''),
+      ids: slots.map((job) => job?.id ?? ''),
+      times: slots.map((job) => job?.time ?? 0),
+      kept: slots.map((job) => (job ? 1 : 0)),
+    };
+    for (const [file, sql] of [
+      [this.#lines, LOAD_LINES],
+      [this.#tests, LOAD_TESTS],
+    ] as const) {
+      file.flush();
+      // `file()` reads its path as a glob.
+      if (file.bytes > 0) await clickhouse.run(sql, { ...params, path: file.path.replace(/[*{}]/g, '?') });
+    }
+    await clickhouse.insert('jobs', jobs.map(jobRow));
+  }
+
+  discard(): void {
+    this.#lines.remove();
+    this.#tests.remove();
+  }
+}

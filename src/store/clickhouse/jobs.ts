@@ -1,0 +1,65 @@
+import { type Facts, type Job, type JobKey, keyOf } from '../job.ts';
+import { type ClickHouse, DATABASE, type Params } from './engine.ts';
+
+/** The first two tests let ClickHouse use its index, and the last is the exact one. */
+export const AMONG_JOBS = `repo IN {repos:Array(String)} AND job_id IN {ids:Array(String)}
+  AND concat(repo, '\\n', job_id) IN {keys:Array(String)}`;
+
+export function among(jobs: readonly JobKey[]): Params {
+  return { repos: [...new Set(jobs.map((job) => job.repo))], ids: jobs.map((job) => job.id), keys: jobs.map(keyOf) };
+}
+
+const SELECT_JOBS = `
+  SELECT repo, job_id AS id, job AS name, workflow, status, toUnixTimestamp64Milli(jobs.time) AS time, seconds, commit, base,
+    branch, pull_request AS pullRequest, run, log, first_line AS firstLine, last_line AS lastLine
+  FROM jobs`;
+
+export interface Period {
+  repo: string;
+  since: number;
+}
+
+/** Each repository's jobs from its `since` on, oldest first. */
+export function jobsSince(clickhouse: ClickHouse, periods: Period[]): Promise<Job[]> {
+  return clickhouse.rows(
+    `${SELECT_JOBS} WHERE repo IN {repos:Array(String)}
+       AND toUnixTimestamp64Milli(jobs.time) >= {since:Array(Int64)}[indexOf({repos:Array(String)}, repo)]
+     ORDER BY time, length(id), id`,
+    { repos: periods.map((period) => period.repo), since: periods.map((period) => period.since) },
+  );
+}
+
+/** The jobs with this id or, failing that, those read from a file of this name. */
+export async function findJobs(clickhouse: ClickHouse, id: string): Promise<Job[]> {
+  const found = await clickhouse.rows<Job>(
+    `${SELECT_JOBS} WHERE job_id = {id:String} OR startsWith(job_id, concat({id:String}, '@')) ORDER BY time DESC`,
+    { id },
+  );
+  return found.some((job) => job.id === id) ? found.filter((job) => job.id === id) : found;
+}
+
+export async function factsOf(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<Map<string, Facts>> {
+  if (jobs.length === 0) return new Map();
+  const rows = await clickhouse.rows<JobKey & { facts: Facts }>(
+    `SELECT repo, job_id AS id, facts FROM jobs WHERE ${AMONG_JOBS}`,
+    among(jobs),
+  );
+  return new Map(rows.map((row) => [keyOf(row), row.facts]));
+}
+
+/** Removes whatever an interrupted or replaced insert left of these jobs. Running it again is harmless. */
+export async function purgeJobs(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<void> {
+  for (const table of ['log_lines', 'tests', 'jobs']) {
+    await clickhouse.run(`ALTER TABLE ${table} DELETE WHERE ${AMONG_JOBS}`, among(jobs));
+  }
+  // A view doesn't see deletions, and a kill can part it from its table, so each is worked out afresh.
+  const views = await clickhouse.rows<{ name: string; query: string }>(
+    "SELECT name, as_select AS query FROM system.tables WHERE database = {database:String} AND engine = 'MaterializedView'",
+    { database: DATABASE },
+  );
+  for (const { name, query } of views) {
+    const table = name.replace(/_feed$/, '');
+    await clickhouse.run(`TRUNCATE TABLE ${table}`);
+    await clickhouse.run(`INSERT INTO ${table} ${query}`);
+  }
+}

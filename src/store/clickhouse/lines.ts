@@ -1,0 +1,95 @@
+import { ANALYSED_LINE_CHARS, LINE_KINDS, type Line, type LineKind } from '../../logs/line.ts';
+import type { FailedTest } from '../../logs/symptoms/from-test.ts';
+import type { Job, JobKey } from '../job.ts';
+import type { ClickHouse } from './engine.ts';
+import { AMONG_JOBS, among } from './jobs.ts';
+
+/** Lines fetched by one query. */
+export const PAGE_LINES = 100_000;
+
+export const lineCount = (job: Job): number => (job.lastLine > 0 ? job.lastLine - job.firstLine + 1 : 0);
+
+/** Jobs, and the range of line numbers to read of them. */
+interface Page {
+  jobs: Job[];
+  from: number;
+  to: number;
+}
+
+/** Small jobs share a page, since each query unpacks whole blocks. A large job takes several. */
+function* pagesOf(jobs: readonly Job[]): Generator<Page> {
+  let shared: Job[] = [];
+  let size = 0;
+  const sharedPage = (): Page => ({ jobs: shared, from: 0, to: 2 ** 32 - 1 });
+  for (const job of jobs.filter(lineCount)) {
+    if (lineCount(job) > PAGE_LINES) {
+      for (let from = job.firstLine; from <= job.lastLine; from += PAGE_LINES)
+        yield { jobs: [job], from, to: from + PAGE_LINES - 1 };
+      continue;
+    }
+    if (size + lineCount(job) > PAGE_LINES) {
+      yield sharedPage();
+      [shared, size] = [[], 0];
+    }
+    shared.push(job);
+    size += lineCount(job);
+  }
+  if (shared.length > 0) yield sharedPage();
+}
+
+/** Feeds each job's lines, in order, to the function that `into` gives for it. Lines are cut to what analysis reads. */
+export async function scanLines(
+  clickhouse: ClickHouse,
+  jobs: readonly Job[],
+  into: (job: Job) => (line: Line) => void,
+): Promise<void> {
+  for (const page of pagesOf(jobs)) {
+    const takers = page.jobs.map(into);
+    const [owners = [], numbers, kinds, steps, texts] = await clickhouse.columns<
+      [number[], number[], number[], string[], string[]]
+    >(
+      `SELECT transform(concat(repo, '\\n', job_id), {keys:Array(String)}, range(length({keys:Array(String)})), 0), n,
+         toInt8(kind), step, if(length(text) > {chars:UInt32}, leftUTF8(text, {chars:UInt32}), text)
+       FROM log_lines WHERE ${AMONG_JOBS} AND n BETWEEN {from:UInt32} AND {to:UInt32} ORDER BY repo, job_id, n`,
+      { ...among(page.jobs), from: page.from, to: page.to, chars: ANALYSED_LINE_CHARS },
+    );
+    for (const [row, owner] of owners.entries()) {
+      const kind = LINE_KINDS[kinds[row] as number] as LineKind;
+      takers[owner]?.({
+        n: numbers[row] as number,
+        time: 0,
+        kind,
+        step: steps[row] as string,
+        text: texts[row] as string,
+      });
+    }
+  }
+}
+
+export interface StoredLine extends Omit<Line, 'time'> {
+  time: string;
+}
+
+/** A job's lines in full, from `from` to `to`. */
+export async function* readLog(
+  clickhouse: ClickHouse,
+  job: Job,
+  from: number,
+  to: number,
+): AsyncGenerator<StoredLine[]> {
+  const range = { ...job, firstLine: Math.max(from, job.firstLine), lastLine: Math.min(to, job.lastLine) };
+  for (const page of pagesOf([range])) {
+    yield clickhouse.rows<StoredLine>(
+      `SELECT n, time, step, kind, text FROM log_lines
+       WHERE ${AMONG_JOBS} AND n BETWEEN {from:UInt32} AND {to:UInt32} ORDER BY n`,
+      { ...among([job]), from: Math.max(page.from, range.firstLine), to: Math.min(page.to, range.lastLine) },
+    );
+  }
+}
+
+export function failedTestsOf(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<(JobKey & FailedTest)[]> {
+  return clickhouse.rows(
+    `SELECT repo, job_id AS id, suite, name, detail FROM tests WHERE ${AMONG_JOBS} AND status = 'failed' ORDER BY n`,
+    among(jobs),
+  );
+}

@@ -1,0 +1,15 @@
+import type { ClickHouse } from './engine.ts';
+import { tables } from './migrations/001-tables.ts';
+
+/** Append only. ClickHouse has no transactions, so each statement must be harmless to run again after a kill. */
+const MIGRATIONS: string[][] = [tables];
+
+export async function migrateClickHouse(clickhouse: ClickHouse): Promise<void> {
+  await clickhouse.run('CREATE TABLE IF NOT EXISTS migrations (version UInt32) ENGINE = MergeTree ORDER BY version');
+  const [applied] = await clickhouse.rows<{ version: number }>('SELECT max(version) AS version FROM migrations');
+  for (const [index, statements] of MIGRATIONS.entries()) {
+    if (index < (applied?.version ?? 0)) continue;
+    for (const statement of statements) await clickhouse.run(statement);
+    await clickhouse.insert('migrations', [{ version: index + 1 }]);
+  }
+}

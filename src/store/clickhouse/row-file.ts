@@ -1,0 +1,67 @@
+import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+
+const BUFFER_BYTES = 1 << 20;
+const LENGTH_BYTES = 4;
+const MAX_BYTES_PER_CHAR = 3;
+
+/** Writes rows in ClickHouse's RowBinary format to a file, so that a log of any size passes through little memory. */
+export class RowFile {
+  readonly path: string;
+  #descriptor: number | undefined;
+  #buffer = Buffer.allocUnsafe(BUFFER_BYTES);
+  #used = 0;
+  #flushed = 0;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  get bytes(): number {
+    return this.#flushed + this.#used;
+  }
+
+  uint8(value: number): void {
+    this.#reserve(1);
+    this.#buffer[this.#used++] = value;
+  }
+
+  uint32(value: number): void {
+    this.#reserve(4);
+    this.#used = this.#buffer.writeUInt32LE(value, this.#used);
+  }
+
+  float64(value: number): void {
+    this.#reserve(8);
+    this.#used = this.#buffer.writeDoubleLE(value, this.#used);
+  }
+
+  string(value: string): void {
+    this.#reserve(LENGTH_BYTES + value.length * MAX_BYTES_PER_CHAR);
+    const length = this.#buffer.write(value, this.#used + LENGTH_BYTES);
+    // The length is a varint padded to four bytes, so the text needn't be measured before it is written.
+    const varint =
+      (length & 0x7f) | ((length << 1) & 0x7f00) | ((length << 2) & 0x7f0000) | ((length << 3) & 0x7f000000);
+    this.#buffer.writeUInt32LE(varint | 0x808080, this.#used);
+    this.#used += LENGTH_BYTES + length;
+  }
+
+  flush(): void {
+    if (this.#used === 0) return;
+    this.#descriptor ??= openSync(this.path, 'w');
+    writeFileSync(this.#descriptor, this.#buffer.subarray(0, this.#used));
+    this.#flushed += this.#used;
+    this.#used = 0;
+  }
+
+  remove(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+    rmSync(this.path, { force: true });
+  }
+
+  #reserve(bytes: number): void {
+    if (this.#used + bytes <= this.#buffer.length) return;
+    this.flush();
+    if (bytes > this.#buffer.length) this.#buffer = Buffer.allocUnsafe(bytes);
+  }
+}

@@ -1,0 +1,34 @@
+import type { JobStatus } from '../logs/line.ts';
+
+/** `unreadable` covers a log that is missing, empty or binary. `none` means that the job came without one. */
+export type LogState = 'whole' | 'cut-short' | 'unreadable' | 'none';
+
+export interface JobKey {
+  repo: string;
+  id: string;
+}
+
+/** One attempt of one CI job. Text that isn't known is empty, and an unknown pull request is 0. */
+export interface Job extends JobKey {
+  name: string;
+  workflow: string;
+  status: JobStatus;
+  /** Epoch milliseconds. */
+  time: number;
+  seconds: number;
+  commit: string;
+  /** For a pull request tested as a merge: the commit that `commit` was merged into. */
+  base: string;
+  branch: string;
+  pullRequest: number;
+  /** Shared by the jobs of one workflow run or pipeline. */
+  run: string;
+  log: LogState;
+  /** The numbers of its first and last line. They don't start at 1 where one file holds several jobs. */
+  firstLine: number;
+  lastLine: number;
+}
+
+export type Facts = Record<string, string>;
+
+export const keyOf = ({ repo, id }: JobKey): string => `${repo}\n${id}`;

@@ -1,0 +1,133 @@
+import { iso, type Sql } from './sql.ts';
+import type { Blame } from './verdicts.ts';
+
+/** A person resolved it, its pull request passed, or it has long been quiet. */
+export type ClosedBy = 'person' | 'passed' | 'quiet';
+
+export const TREND_DAYS = 14;
+
+/** What follows from an issue's jobs. */
+export interface Standing {
+  id: number;
+  blame: Blame;
+  /** The pull request that it belongs to, if it has been seen on no other code. */
+  pullRequest: number | null;
+  closedBy: ClosedBy | null;
+}
+
+export interface Issue extends Standing {
+  title: string;
+  state: 'open' | 'resolved';
+  jobs: number;
+  repo: string;
+  regressed: boolean;
+  fixCommit: string | null;
+  /** The time of its last job when a person resolved it. */
+  failedUntil: number | null;
+  firstSeen: number;
+  lastSeen: number;
+  jobNames: string[];
+  branches: string[];
+  /** Jobs hit on each of the last 14 days that its repository ran CI up to. */
+  trend: number[];
+}
+
+/** Issues by id, or all of them; latest first. */
+export async function listIssues(sql: Sql, ids?: number[]): Promise<Issue[]> {
+  const rows = await sql.query<Omit<Issue, 'trend'> & { ages: number[] | null }>(
+    `SELECT i.id, title, CASE WHEN closed_by IS NULL THEN 'open' ELSE 'resolved' END AS state, count(*) AS jobs, i.repo,
+       blame, pull_request AS "pullRequest", closed_by AS "closedBy", regressed, fix_commit AS "fixCommit",
+       failed_until AS "failedUntil", min(time) AS "firstSeen", max(time) AS "lastSeen",
+       array_agg(DISTINCT name) AS "jobNames", array_remove(array_agg(DISTINCT branch), '') AS branches,
+       array_agg(today - time::date) FILTER (WHERE today - time::date < $2) AS ages
+     FROM issues i JOIN issue_jobs hit ON hit.issue = i.id
+     JOIN (SELECT repo, max(time)::date AS today FROM jobs GROUP BY repo) latest ON latest.repo = i.repo
+     WHERE $1::int[] IS NULL OR i.id = ANY($1) GROUP BY i.id ORDER BY max(time) DESC, i.id DESC`,
+    [ids ?? null, TREND_DAYS],
+  );
+  return rows.map(({ ages, ...issue }) => {
+    const trend = new Array<number>(TREND_DAYS).fill(0);
+    for (const age of ages ?? []) (trend[TREND_DAYS - 1 - age] as number)++;
+    return { ...issue, trend };
+  });
+}
+
+/** The issue that `id` is, or that it was merged into. */
+export async function currentIssueId(sql: Sql, id: number): Promise<number | undefined> {
+  const [row] = await sql.query<{ id: number }>('SELECT coalesce(merged_into, id) AS id FROM issues WHERE id = $1', [
+    id,
+  ]);
+  return row?.id;
+}
+
+/** Holds other writers of issues off until the transaction ends. A sequence would skip numbers after a kill. */
+export async function nextIssueId(sql: Sql): Promise<number> {
+  await sql.script('LOCK TABLE issues IN SHARE ROW EXCLUSIVE MODE');
+  const [row] = await sql.query<{ id: number }>('SELECT coalesce(max(id), 0) + 1 AS id FROM issues');
+  return row?.id ?? 1;
+}
+
+export type NewIssue = Pick<Issue, 'id' | 'repo' | 'title'>;
+
+export async function saveIssues(sql: Sql, issues: NewIssue[]): Promise<void> {
+  await sql.query(
+    'INSERT INTO issues (id, repo, title) SELECT * FROM jsonb_to_recordset($1::jsonb) AS given(id int, repo text, title text)',
+    [JSON.stringify(issues)],
+  );
+}
+
+export async function resolvedByPeople(sql: Sql, ids: number[]): Promise<Issue[]> {
+  const rows = await sql.query<{ id: number }>("SELECT id FROM issues WHERE id = ANY($1) AND closed_by = 'person'", [
+    ids,
+  ]);
+  return rows.length > 0
+    ? listIssues(
+        sql,
+        rows.map((row) => row.id),
+      )
+    : [];
+}
+
+export async function markResolved(sql: Sql, { id, lastSeen }: Issue, fixCommit: string | undefined): Promise<void> {
+  await sql.query(
+    "UPDATE issues SET closed_by = 'person', regressed = false, failed_until = $2, fix_commit = $3 WHERE id = $1",
+    [id, iso(lastSeen), fixCommit ?? null],
+  );
+}
+
+export async function markRegressed(sql: Sql, ids: number[]): Promise<void> {
+  await sql.query('UPDATE issues SET closed_by = NULL, regressed = true WHERE id = ANY($1)', [ids]);
+}
+
+/** A person's word that an issue is resolved stands until it regresses. */
+export async function saveStandings(sql: Sql, standings: Standing[]): Promise<void> {
+  await sql.query(
+    `UPDATE issues SET blame = given.blame, pull_request = given."pullRequest",
+       closed_by = CASE closed_by WHEN 'person' THEN closed_by ELSE given."closedBy" END
+     FROM jsonb_to_recordset($1::jsonb) AS given(id int, blame text, "pullRequest" int, "closedBy" text) WHERE issues.id = given.id`,
+    [JSON.stringify(standings)],
+  );
+}
+
+/** Quiet is measured against the repository's latest job, so a pause in CI closes nothing. */
+export async function closeQuietIssues(sql: Sql, repos: string[], days: number): Promise<void> {
+  await sql.query(
+    `UPDATE issues SET closed_by = 'quiet'
+     FROM (SELECT repo, max(time) AS time FROM jobs WHERE repo = ANY($1) GROUP BY repo) latest
+     WHERE issues.repo = latest.repo AND closed_by IS NULL
+       AND (SELECT max(time) FROM issue_jobs WHERE issue = issues.id) < latest.time - make_interval(days => $2)`,
+    [repos, days],
+  );
+}
+
+export async function saveFindings(sql: Sql, findings: { issue: number }[]): Promise<void> {
+  await sql.query(
+    "UPDATE issues SET finding = given FROM jsonb_array_elements($1::jsonb) given WHERE id = (given->>'issue')::int",
+    [JSON.stringify(findings)],
+  );
+}
+
+export async function findingOf<Finding>(sql: Sql, id: number): Promise<Finding | undefined> {
+  const [row] = await sql.query<{ finding: Finding | null }>('SELECT finding FROM issues WHERE id = $1', [id]);
+  return row?.finding ?? undefined;
+}

@@ -1,0 +1,18 @@
+import { triage } from './migrations/001-triage.ts';
+import type { Postgres } from './sql.ts';
+
+/** Append only. */
+const MIGRATIONS: string[] = [triage];
+
+export async function migratePostgres(postgres: Postgres): Promise<void> {
+  await postgres.transaction(async (sql) => {
+    await sql.script(`SELECT pg_advisory_xact_lock(hashtext('culprit migrations'));
+      CREATE TABLE IF NOT EXISTS migrations (version integer PRIMARY KEY)`);
+    const applied = await sql.query('SELECT version FROM migrations');
+    for (const [index, migration] of MIGRATIONS.entries()) {
+      if (index < applied.length) continue;
+      await sql.script(migration);
+      await sql.query('INSERT INTO migrations VALUES ($1)', [index + 1]);
+    }
+  });
+}

@@ -1,0 +1,79 @@
+import { PassingLines } from '../logs/baseline.ts';
+import { Condenser } from '../logs/condense.ts';
+import { excerpt } from '../logs/excerpt.ts';
+import { extractSymptoms } from '../logs/symptoms/extract.ts';
+import { makeSymptom, type Symptom } from '../logs/symptoms/symptom.ts';
+import type { ClickHouse } from '../store/clickhouse/engine.ts';
+import { failedTestsOf, scanLines } from '../store/clickhouse/lines.ts';
+import { type Job, keyOf, type LogState } from '../store/job.ts';
+import type { KnockOn } from '../store/postgres/verdicts.ts';
+import { groupBy, type History } from './history.ts';
+import { knockOnOf } from './knock-on.ts';
+import { outageOf } from './outage.ts';
+
+/** Passing runs that make a job's baseline. */
+const BASELINE_JOBS = 3;
+/** How much of its log a job shows in place of a cause. */
+const LAST_WORDS_CHARS = 500;
+
+const NO_CAUSE: Record<LogState, string> = {
+  whole: 'No cause found',
+  'cut-short': 'No cause found, and the log is cut short',
+  unreadable: 'No cause found, as the log is missing or unreadable',
+  none: 'No cause found, as the log is missing',
+};
+
+/** What a failed job's own output shows, before it is compared with any other failure. */
+export type Examined = { job: Job } & (
+  | { knockOn: KnockOn }
+  | { symptoms: Symptom[]; outage: string | undefined; note: string | undefined }
+);
+
+export const baselineJobs = (job: Job, history: History): Job[] => history.passingLogs(job, BASELINE_JOBS);
+
+/** Holds the job's id, so that no other job can ever match it. */
+function noCause(job: Job, lastLines: Symptom['lines']): Symptom {
+  return makeSymptom({
+    kind: 'none',
+    title: `${job.name}: ${NO_CAUSE[job.log]}`,
+    text: `job ${job.id}`,
+    step: '',
+    lines: lastLines,
+  });
+}
+
+export async function examineJobs(
+  clickhouse: ClickHouse,
+  jobs: Job[],
+  historyOf: (job: Job) => History,
+): Promise<Examined[]> {
+  const logs = new Map(jobs.map((job) => [job, new Condenser()]));
+  const passing = new Map(
+    jobs.flatMap((job) => baselineJobs(job, historyOf(job))).map((job) => [job, new PassingLines()]),
+  );
+  await scanLines(clickhouse, [...logs.keys(), ...passing.keys()], (job) => {
+    const [log, passed] = [logs.get(job), passing.get(job)];
+    return log ? (line) => log.add(line) : (line) => passed?.add(line.text);
+  });
+  const tests = groupBy(await failedTestsOf(clickhouse, jobs), keyOf);
+  return jobs.map((job) => {
+    const lines = logs.get(job)?.lines() ?? [];
+    const baseline = baselineJobs(job, historyOf(job)).flatMap((passed) => passing.get(passed) ?? []);
+    const symptoms = extractSymptoms({ lines, tests: tests.get(keyOf(job)) ?? [], baseline });
+    const knockOn = knockOnOf(job, lines, symptoms, historyOf(job));
+    if (knockOn) return { job, knockOn };
+    if (symptoms.length === 0)
+      return {
+        job,
+        symptoms: [noCause(job, excerpt(lines, LAST_WORDS_CHARS, baseline))],
+        outage: undefined,
+        note: NO_CAUSE[job.log],
+      };
+    return {
+      job,
+      symptoms,
+      outage: outageOf(symptoms),
+      note: job.log === 'cut-short' ? 'The log is cut short' : undefined,
+    };
+  });
+}

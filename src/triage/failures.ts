@@ -1,0 +1,32 @@
+import type { Job } from '../store/job.ts';
+import type { Sql } from '../store/postgres/sql.ts';
+import { type JudgedJob, judgedSince } from '../store/postgres/verdicts.ts';
+import { groupBy, type History } from './history.ts';
+
+/** A job with its verdict. */
+export interface Failure extends JudgedJob {
+  job: Job;
+}
+
+/** The judged jobs in each of these histories, oldest first. */
+export async function loadFailures(sql: Sql, histories: Map<string, History>): Promise<Map<string, Failure[]>> {
+  const periods = [...histories].flatMap(([repo, { jobs }]) => (jobs[0] ? [{ repo, since: jobs[0].time }] : []));
+  const failures = (await judgedSince(sql, periods)).flatMap((judged) => {
+    const job = histories.get(judged.repo)?.job(judged.id);
+    return job ? [{ ...judged, job }] : [];
+  });
+  return groupBy(failures, (failure) => failure.repo);
+}
+
+/** Files each failure under each of its issues or symptoms, keeping their order. */
+export function failuresBy<Key extends 'issue' | 'fingerprint'>(
+  failures: Failure[],
+  key: Key,
+): Map<Failure['symptoms'][0][Key], Failure[]> {
+  const pairs = failures.flatMap((failure) =>
+    [...new Set(failure.symptoms.map((symptom) => symptom[key]))].map((value) => ({ value, failure })),
+  );
+  return new Map(
+    [...groupBy(pairs, (pair) => pair.value)].map(([value, group]) => [value, group.map((pair) => pair.failure)]),
+  );
+}

@@ -1,0 +1,130 @@
+import { jobsSince } from '../store/clickhouse/jobs.ts';
+import type { Job } from '../store/job.ts';
+import type { Repo } from '../store/postgres/repos.ts';
+import type { Store } from '../store/store.ts';
+
+export const DAY_MS = 86_400_000;
+/** How far back a job's blame and baseline look. */
+export const LOOK_BACK_MS = 90 * DAY_MS;
+const USUAL_DEFAULT_BRANCHES = ['main', 'master', 'trunk', 'develop'];
+
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** How many of these jobs, which are in time order, started no later than `time`. */
+export function countUntil(jobs: readonly Job[], time: number): number {
+  let [low, high] = [0, jobs.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((jobs[middle] as Job).time <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The latest of these jobs that started no later than `time` and is accepted. */
+export function latestUntil(jobs: readonly Job[], time: number, accept: (job: Job) => boolean): Job | undefined {
+  for (let at = countUntil(jobs, time) - 1; at >= 0; at--) if (accept(jobs[at] as Job)) return jobs[at];
+  return undefined;
+}
+
+/** Logs often print only the start of a hash. */
+export const sameCommit = (a: string, b: string): boolean =>
+  a !== '' && b !== '' && (a.startsWith(b) || b.startsWith(a));
+
+export const shortCommit = (commit: string): string => commit.slice(0, 7);
+
+/** Equal for all runs of one job. Each entry of a matrix has a name of its own. */
+export const seriesOf = (job: Job): string => `${job.workflow}\n${job.name}`;
+
+/** Equal for jobs that tested one line of work: a branch or a pull request. Empty if unknown. */
+export const laneOf = (job: Job): string => (job.pullRequest ? `pull request ${job.pullRequest}` : job.branch);
+
+/** A repository's recent jobs, indexed for the questions that triage asks. */
+export class History {
+  readonly jobs: readonly Job[];
+  readonly defaultBranch: string | undefined;
+  readonly #byId: Map<string, Job>;
+  readonly #bySeries: Map<string, Job[]>;
+  readonly #byLane: Map<string, Job[]>;
+  readonly #passes: Map<string, Job[]>;
+  readonly #byCommit: Map<string, Job[]>;
+  readonly #byRun: Map<string, Job[]>;
+
+  constructor(jobs: readonly Job[], defaultBranch: string | null) {
+    const finished = jobs.filter((job) => job.status !== 'cancelled');
+    const lanes = new Set(jobs.map(laneOf));
+    this.jobs = jobs;
+    this.defaultBranch = defaultBranch ?? USUAL_DEFAULT_BRANCHES.find((branch) => lanes.has(branch));
+    this.#byId = new Map(jobs.map((job) => [job.id, job]));
+    this.#bySeries = groupBy(finished, seriesOf);
+    this.#byLane = groupBy(finished, (job) => `${seriesOf(job)}\n${laneOf(job)}`);
+    this.#passes = groupBy(
+      jobs.filter((job) => job.status === 'passed' && job.log === 'whole'),
+      seriesOf,
+    );
+    this.#byCommit = groupBy(jobs, (job) => shortCommit(job.commit));
+    this.#byRun = groupBy(jobs, (job) => job.run);
+  }
+
+  job(id: string): Job | undefined {
+    return this.#byId.get(id);
+  }
+
+  isOnDefault(job: Job): boolean {
+    return laneOf(job) === this.defaultBranch;
+  }
+
+  /** The passed and failed runs of this job, on all lanes or on one. */
+  runsOf(job: Job, lane?: string): readonly Job[] {
+    return (
+      (lane === undefined ? this.#bySeries.get(seriesOf(job)) : this.#byLane.get(`${seriesOf(job)}\n${lane}`)) ?? []
+    );
+  }
+
+  /** The passing runs of this job nearest in time that have a log, earlier ones by preference. */
+  passingLogs(job: Job, count: number): Job[] {
+    const passes = this.#passes.get(seriesOf(job)) ?? [];
+    const from = Math.max(0, countUntil(passes, job.time) - count);
+    return passes.slice(from, from + count);
+  }
+
+  /** Other runs of this job that tested the same code. For a pull request, that is the same merge. */
+  onSameCode(job: Job): Job[] {
+    return this.#onCommit(job).filter(
+      (other) => seriesOf(other) === seriesOf(job) && (other.base === job.base || sameCommit(other.base, job.base)),
+    );
+  }
+
+  /** The other jobs of this job's workflow run. With no run id, those of its commit. */
+  siblings(job: Job): Job[] {
+    const together = job.run
+      ? (this.#byRun.get(job.run) ?? [])
+      : this.#onCommit(job).filter((other) => laneOf(other) === laneOf(job));
+    return together.filter((other) => other !== job && (other.name !== job.name || job.status === 'cancelled'));
+  }
+
+  #onCommit(job: Job): Job[] {
+    return (this.#byCommit.get(shortCommit(job.commit)) ?? []).filter(
+      (other) => other !== job && sameCommit(other.commit, job.commit),
+    );
+  }
+}
+
+/** The histories of these repositories, each reaching back from its own time. */
+export async function loadHistories(
+  store: Store,
+  wanted: { repo: Repo; from: number }[],
+): Promise<Map<string, History>> {
+  const periods = wanted.map(({ repo, from }) => ({ repo: repo.repo, since: from - LOOK_BACK_MS }));
+  const jobs = groupBy(await jobsSince(store.clickhouse, periods), (job) => job.repo);
+  return new Map(wanted.map(({ repo }) => [repo.repo, new History(jobs.get(repo.repo) ?? [], repo.defaultBranch)]));
+}

@@ -1,0 +1,64 @@
+import { anyOf } from '../logs/patterns.ts';
+import { isDiagnostic } from '../logs/structure/signals.ts';
+import type { Symptom } from '../logs/symptoms/symptom.ts';
+
+const RUNNER_FAULT = anyOf(
+  [
+    /No space left on device|\bENOSPC\b(?!.*watch)|not enough space on the disk/,
+    /runner has received a shutdown signal|lost communication with the server|Job failed \(system failure\)/,
+    /agent (?:was|has been) (?:lost|removed)|hudson\.remoting\.(?:ChannelClosed|RequestAborted)Exception/,
+  ],
+  'i',
+);
+
+const NETWORK_FAULT = anyOf(
+  [
+    /\b(?:ETIMEDOUT|ESOCKETTIMEDOUT|ECONNRESET|ECONNREFUSED|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|E(?:429|50[0234]))\b/,
+    /Temporary failure (?:in name resolution|resolving)|Could(?: not|n't) resolve host|getaddrinfo ENOTFOUND|UnknownHostException/,
+    /Connection (?:timed out|reset|refused)|(?:read|connect|operation) timed out|i\/o timeout|TLS handshake timeout|socket hang up/,
+    /Network is unreachable|Failed to connect to|Timeout was reached|toomanyrequests|rate limit exceeded/,
+    /Too Many Requests|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|Internal Server Error/,
+    /(?:HTTP(?:\/[\d.]+)?|status(?: code)?|returned error|response(?: code)?|error|got)[ :=]{1,3}(?:429|50[0234])\b/,
+  ],
+  'i',
+);
+
+const HOST =
+  /(?:\w:\/\/(?:[^\s/@]{1,200}@)?|\bhost(?:name)?[=:]? ?['"]?|\b(?:ENOTFOUND|EAI_AGAIN|lookup|connect to|resolving) '?)([a-z][\w-]*(?:\.[\w-]+)*)|(?<![\w.-])((?:\d{1,3}\.){3}\d{1,3})(?::| port )\d/gi;
+/** A name with no dot is a service container, and a private address is the job's own network. */
+const OWN_HOST =
+  /^[^.]+$|\.(?:local|localhost|test|invalid)$|^host\.docker\.internal$|^(?:127|10|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))\./i;
+const MENTIONS_LOOPBACK = /localhost|127\.0\.0\.1|\[?::1\]?:\d|0\.0\.0\.0/;
+/** These reach outside by their nature, and don't always say where to. */
+const FETCHING_TOOL =
+  /^npm (?:error|ERR!) (?:network|code E\d{3})|Could not transfer artifact|Failed to download action|toomanyrequests/m;
+
+function outageIn(symptom: Symptom): string | undefined {
+  const text = symptom.lines.map((line) => line.text).join('\n');
+  // A test may well print any of this on purpose, and a compiler quotes source that holds it.
+  if (isDiagnostic(symptom.lines[0]?.text ?? '') && !/\w:\/\//.test(symptom.lines[0]?.text ?? '')) return undefined;
+  if (symptom.kind === 'test' && /assert|expect/i.test(symptom.title)) return undefined;
+  const runnerFault = RUNNER_FAULT.exec(text)?.[0];
+  if (runnerFault) return `the runner failed: ${runnerFault}`;
+  const networkFault = NETWORK_FAULT.exec(text)?.[0];
+  if (!networkFault || MENTIONS_LOOPBACK.test(text)) return undefined;
+  const hosts = [...text.matchAll(HOST)].map((match) => match[1] ?? match[2] ?? '');
+  const outside = hosts.find((host) => !OWN_HOST.test(host));
+  if (outside) return `${outside} failed: ${networkFault}`;
+  return hosts.length === 0 && FETCHING_TOOL.test(text) ? `a registry failed: ${networkFault}` : undefined;
+}
+
+/**
+ * What failed outside the project, if that accounts for the whole job.
+ * Errors that follow an outage in its step are its consequences, but a failed test or a compiler's error is its own matter.
+ */
+export function outageOf(symptoms: Symptom[]): string | undefined {
+  const outages = symptoms.map(outageIn);
+  const [first] = symptoms;
+  const isAccountedFor = (symptom: Symptom, index: number): boolean =>
+    outages[index] !== undefined ||
+    (symptom.kind !== 'test' &&
+      symptom.step === first?.step &&
+      !symptom.lines.some((line) => isDiagnostic(line.text.replace(/^##\[error\]|^\[ERROR\] /, ''))));
+  return symptoms.every(isAccountedFor) ? outages[0] : undefined;
+}
