@@ -38,7 +38,7 @@ class Scores {
 
   addBlock(block: Block, weight: number): void {
     this.#raise(block.head, weight);
-    if (block.file !== undefined) this.#raise(block.file, weight);
+    for (let at = block.above?.first ?? 0; at <= (block.above?.last ?? -1); at++) this.#raise(at, weight);
     let score = weight;
     for (let at = block.first; at <= block.last; at++) {
       const text = bare((this.#lines[at] as Line).text).text.trim();

@@ -82,7 +82,7 @@ const MASKS: Mask[] = [
     /(\.[A-Za-z]\w{0,9}|Makefile|Dockerfile|<anonymous>|node:[\w/]{1,60})(?::\d+(?::\d+)?|:\[\d+,\d+\]| ?\(\d+, ?\d+(?:,\d+,\d+)?\)|:\(\d+(?:, ?\d+)?\))/g,
     '$1',
   ],
-  [/^\d+:\d+\b|\[\d+(?:, ?|\/)\d+\]/g, ''],
+  [/^\d+:\d+\b|\[\d+\/\d+\]/g, ''],
   [
     /\b(lines?|col(?:umn)?|pid|tid|process|goroutine|thread|worker|attempt|retry|try|seed|offset|position|node(?=:))([ :=#-]{1,3})\d+(?:\/\d+)?/gi,
     '$1$2<n>',

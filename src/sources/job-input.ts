@@ -2,7 +2,7 @@ import type { Job } from '../store/job.ts';
 import type { Content } from './content.ts';
 import type { Problem } from './problem.ts';
 
-export type JobDetails = Partial<Omit<Job, 'log' | 'firstLine' | 'lastLine'>>;
+export type JobDetails = Partial<Omit<Job, 'nameInLog' | 'log' | 'firstLine' | 'lastLine'>>;
 
 /** Where a job's log and reports are, and what is known of it before they are read. */
 export interface JobInput {

@@ -81,6 +81,7 @@ function describe(
   return {
     repo: given.repo ?? summary.repo ?? LOCAL_REPO,
     name: given.name ?? summary.job ?? safeText(guessed.name ?? 'job'),
+    nameInLog: summary.job ?? '',
     workflow: given.workflow ?? (given.name ? '' : (summary.workflow ?? '')),
     // Output that doesn't say how it ended was handed over because it failed.
     status: given.status ?? summary.status ?? tests ?? 'failed',

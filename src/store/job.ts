@@ -11,6 +11,8 @@ export interface JobKey {
 /** One attempt of one CI job. Text that isn't known is empty, and an unknown pull request is 0. */
 export interface Job extends JobKey {
   name: string;
+  /** What the log calls the job. It tells matrix entries apart where a manifest gives them one name. */
+  nameInLog: string;
   workflow: string;
   status: JobStatus;
   /** Epoch milliseconds. */

@@ -19,7 +19,7 @@ export interface Store {
 }
 
 const VERSION_FILE = 'culprit-format';
-const OWN_NAMES = ['clickhouse', 'postgres', 'postgres.new', 'spool'];
+const OWN_NAMES = ['clickhouse', 'postgres', 'spool'];
 
 /** Runs before any engine opens the folder, so that one which is refused stays untouched. */
 async function claimFormat(folder: string): Promise<void> {

@@ -1,7 +1,17 @@
 import type { Job } from '../store/job.ts';
 import type { Blame } from '../store/postgres/verdicts.ts';
 import { type Failure, failuresBy } from './failures.ts';
-import { countUntil, DAY_MS, groupBy, type History, laneOf, latestUntil, sameCommit, shortCommit } from './history.ts';
+import {
+  countUntil,
+  DAY_MS,
+  groupBy,
+  type History,
+  laneOf,
+  latestUntil,
+  sameCommit,
+  sameJob,
+  shortCommit,
+} from './history.ts';
 
 /** A symptom that comes and goes this often on the default branch is taken to be there even while jobs pass. */
 const INTERMITTENT_SPELLS = 3;
@@ -80,7 +90,7 @@ export class Blamer {
   /** Whether the job that failed has passed on its branch since, by `time`. */
   #recovered(failed: Job, time: number): boolean {
     const runs = this.#history.runsOf(failed, laneOf(failed));
-    const ends = (run: Job): boolean => run.status === 'passed' || run.time <= failed.time;
+    const ends = (run: Job): boolean => (run.status === 'passed' && sameJob(run, failed)) || run.time <= failed.time;
     return (latestUntil(runs, time, ends)?.time ?? 0) > failed.time;
   }
 
@@ -109,7 +119,8 @@ export class Blamer {
     if (nearby.length > (isOnDefault ? 1 : 0)) return undefined;
     if (!isOnDefault && latestUntil(onDefault, job.time, (other) => job.time - other.time < SAME_SPELL_MS))
       return undefined;
-    const withoutChange = (run: Job): boolean => run !== job && !sameCommit(run.commit, job.commit);
+    const withoutChange = (run: Job): boolean =>
+      run !== job && sameJob(run, job) && !sameCommit(run.commit, job.commit);
     const ownStart = elsewhere.find((other) => laneOf(other) === laneOf(job))?.time ?? job.time;
     const before =
       latestUntil(this.#history.runsOf(job, this.#history.defaultBranch ?? ''), job.time, withoutChange) ??

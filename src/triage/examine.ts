@@ -42,11 +42,12 @@ function noCause(job: Job, lastLines: Symptom['lines']): Symptom {
   });
 }
 
-export async function examineJobs(
+/** Fetches the output of some failed jobs, and returns the function that examines it. The caller can fetch more meanwhile. */
+export async function fetchForExamining(
   clickhouse: ClickHouse,
   jobs: Job[],
   historyOf: (job: Job) => History,
-): Promise<Examined[]> {
+): Promise<() => Examined[]> {
   const logs = new Map(jobs.map((job) => [job, new Condenser()]));
   const passing = new Map(
     jobs.flatMap((job) => baselineJobs(job, historyOf(job))).map((job) => [job, new PassingLines()]),
@@ -56,24 +57,25 @@ export async function examineJobs(
     return log ? (line) => log.add(line) : (line) => passed?.add(line.text);
   });
   const tests = groupBy(await failedTestsOf(clickhouse, jobs), keyOf);
-  return jobs.map((job) => {
-    const lines = logs.get(job)?.lines() ?? [];
-    const baseline = baselineJobs(job, historyOf(job)).flatMap((passed) => passing.get(passed) ?? []);
-    const symptoms = extractSymptoms({ lines, tests: tests.get(keyOf(job)) ?? [], baseline });
-    const knockOn = knockOnOf(job, lines, symptoms, historyOf(job));
-    if (knockOn) return { job, knockOn };
-    if (symptoms.length === 0)
+  return () =>
+    jobs.map((job) => {
+      const lines = logs.get(job)?.lines() ?? [];
+      const baseline = baselineJobs(job, historyOf(job)).flatMap((passed) => passing.get(passed) ?? []);
+      const symptoms = extractSymptoms({ lines, tests: tests.get(keyOf(job)) ?? [], baseline });
+      const knockOn = knockOnOf(job, lines, symptoms, historyOf(job));
+      if (knockOn) return { job, knockOn };
+      if (symptoms.length === 0)
+        return {
+          job,
+          symptoms: [noCause(job, excerpt(lines, LAST_WORDS_CHARS, baseline))],
+          outage: undefined,
+          note: NO_CAUSE[job.log],
+        };
       return {
         job,
-        symptoms: [noCause(job, excerpt(lines, LAST_WORDS_CHARS, baseline))],
-        outage: undefined,
-        note: NO_CAUSE[job.log],
+        symptoms,
+        outage: outageOf(symptoms),
+        note: job.log === 'cut-short' ? 'The log is cut short' : undefined,
       };
-    return {
-      job,
-      symptoms,
-      outage: outageOf(symptoms),
-      note: job.log === 'cut-short' ? 'The log is cut short' : undefined,
-    };
-  });
+    });
 }

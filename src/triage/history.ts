@@ -45,6 +45,10 @@ export const shortCommit = (commit: string): string => commit.slice(0, 7);
 /** Equal for all runs of one job. Each entry of a matrix has a name of its own. */
 export const seriesOf = (job: Job): string => `${job.workflow}\n${job.name}`;
 
+/** Runs in one series are the same job unless their logs say otherwise. */
+export const sameJob = (a: Job, b: Job): boolean =>
+  seriesOf(a) === seriesOf(b) && (!a.nameInLog || !b.nameInLog || a.nameInLog === b.nameInLog);
+
 /** Equal for jobs that tested one line of work: a branch or a pull request. Empty if unknown. */
 export const laneOf = (job: Job): string => (job.pullRequest ? `pull request ${job.pullRequest}` : job.branch);
 
@@ -100,7 +104,7 @@ export class History {
   /** Other runs of this job that tested the same code. For a pull request, that is the same merge. */
   onSameCode(job: Job): Job[] {
     return this.#onCommit(job).filter(
-      (other) => seriesOf(other) === seriesOf(job) && (other.base === job.base || sameCommit(other.base, job.base)),
+      (other) => sameJob(other, job) && (other.base === job.base || sameCommit(other.base, job.base)),
     );
   }
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Checkout } from '../sources/git.ts';
 import { lineCount, PAGE_LINES } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
@@ -7,7 +8,7 @@ import type { Sql } from '../store/postgres/sql.ts';
 import { knownSymptoms, saveSymptoms } from '../store/postgres/symptoms.ts';
 import { firstJobsWith, saveVerdicts } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
-import { baselineJobs, type Examined, examineJobs } from './examine.ts';
+import { baselineJobs, type Examined, fetchForExamining } from './examine.ts';
 import type { History } from './history.ts';
 import { type Known, Matcher, signatureOf } from './match.ts';
 import { holdsFix } from './regression.ts';
@@ -64,8 +65,16 @@ export async function judgeWaitingJobs(
   const historyOf = (job: Job): History => histories.get(job.repo) as History;
   const waiting = (await waitingJobs(postgres)).flatMap(({ repo, id }) => histories.get(repo)?.job(id) ?? []);
   let done = 0;
-  for (const batch of batchesOf(waiting, historyOf)) {
-    const examined = await examineJobs(store.clickhouse, batch, historyOf);
+  const batches = [...batchesOf(waiting, historyOf)];
+  const fetch = (batch: Job[] = []): Promise<() => Examined[]> => fetchForExamining(store.clickhouse, batch, historyOf);
+  let fetched = fetch(batches[0]);
+  for (const [index, batch] of batches.entries()) {
+    const examine = await fetched;
+    // ClickHouse reads the next batch on the other core. Its failure is thrown when that batch is awaited.
+    fetched = fetch(batches[index + 1]);
+    fetched.catch(() => undefined);
+    await setImmediate();
+    const examined = examine();
     await postgres.transaction(async (sql) => {
       const known = await lookUp(sql, examined);
       const matcher = new Matcher(known, async (job, issue) =>

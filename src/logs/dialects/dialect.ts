@@ -20,7 +20,7 @@ export const STEP_NAME_CHARS = 120;
 
 /** `owner/name` from a clone URL. */
 export function repoOfUrl(url: string): string | undefined {
-  return /^(?:\w+:\/\/[^/]+\/|[\w.-]+@[\w.-]+:)([\w.-]+(?:\/[\w.-]+)+?)(?:\.git)?\/?$/.exec(url)?.[1];
+  return /^(?:\w+:\/\/[^/]+\/|[\w.-]+@[\w.-]+:)([\w.-]+(?:\/[\w.-]+)+)\/?$/.exec(url)?.[1]?.replace(/\.git$/, '');
 }
 
 /** Notes the branch or pull request that a git ref stands for. */

@@ -6,8 +6,9 @@ export type Bytes = AsyncIterable<Uint8Array>;
 export const MAX_LINE_CHARS = 16 * 2 ** 20;
 const BOM_BYTES = 3;
 const XML_DECLARATION_BYTES = 256;
-const SAMPLE_CHARS = 4096;
-const BINARY_SHARE = 0.2;
+const SAMPLE_CHARS = 16_384;
+const BINARY_SHARE = 0.15;
+const READABLE_LINES = 3;
 
 /** Text by its byte-order mark, else UTF-8. XML may also declare its encoding. */
 export async function* decode(bytes: Bytes, format: 'text' | 'xml' = 'text'): AsyncGenerator<string> {
@@ -21,12 +22,14 @@ export async function* decode(bytes: Bytes, format: 'text' | 'xml' = 'text'): As
   yield* decoder.end();
 }
 
-function refuseBinary(sample: string): void {
+/** Real logs hold runs of zero bytes, other encodings and dumped binaries, so a few readable lines make it a log. */
+function refuseBinary(start: string): void {
+  const sample = start.replaceAll('\0', '');
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what sets binary data apart
-  const odd = sample.match(/[\0-\x06\x0e-\x1a\x1c-\x1f\ufffd]/g)?.length ?? 0;
-  if (odd > Math.max(16, sample.length * BINARY_SHARE)) {
-    throw new BadInput('binary data, not text (UTF-16 needs its byte-order mark)');
-  }
+  const odd = sample.match(/[\x01-\x06\x0e-\x1a\x1c-\x1f\ufffd]/g)?.length ?? 0;
+  if (odd <= Math.max(4, sample.length * BINARY_SHARE)) return;
+  const readable = start.match(/^[\t -~]{12,}\r?\n/gm)?.length ?? 0;
+  if (readable < READABLE_LINES) throw new BadInput('binary data, not text');
 }
 
 /** Lines in batches, split at `\n` only. If the source fails, all that was read is given before the error. */

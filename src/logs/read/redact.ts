@@ -21,12 +21,18 @@ const TOKEN = anyOf(
   'g',
 );
 
-const MAY_NAME_A_SECRET = /token|secret|pass|pwd|key|auth|cookie|credential|bearer|sig|:\/\/|curl|login/i;
+const HAS_TOKEN = new RegExp(TOKEN.source);
+
+const MAY_NAME_A_SECRET =
+  /token|secret|passw|passp|[_-]pass|pwd|key|auth|cookie|credential|bearer|sig(?:nature)?=|hooks|curl |login /i;
+/** A user and password in a URL, or a token in place of both. */
+const URL_SECRETS = [
+  /(:\/\/[^\s/:@]{0,128}:)(?!\d{1,5}[/?#])(?:[^\s/"<>]{1,512}|[^\s@"<>]{1,128})(?=@[\w[])/g,
+  /(:\/\/)[\w-]{24,512}(?=(?::[^\s/@]{0,32})?@)/g,
+];
 
 /** In each pattern, group 1 introduces the secret and is kept. */
 const INTRODUCED_SECRETS = [
-  /(:\/\/[^\s/:@]{0,128}:)(?!\d{1,5}[/?#])(?:[^\s/"<>]{1,512}|[^\s@"<>]{1,128})(?=@[\w[])/g,
-  /(:\/\/)[\w-]{24,512}(?=(?::[^\s/@]{0,32})?@)/g, // a token in place of the user name
   /(hooks\.slack\.com\/\w{1,16}\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]+/g,
   /([?&](?:sig|signature|x-amz-signature|x-goog-signature|key)=)[^\s&"']{8,}/gi,
   /(\bbearer )(?=[a-z]{0,24}[\d._-])[\w.~+/=-]{12,}/gi,
@@ -41,7 +47,7 @@ const AUTHORIZATION =
 const AUTH_SCHEME = /^(?:basic|bearer|token|digest|negotiate|ntlm|oauth|api-?key|bot|sharedkey)$/i;
 
 const ASSIGNMENT =
-  /((?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|;pwd|secret|token|credentials?|[_"]auth|(?:api|access|secret|private|account|signing|encryption|license|master|deploy)[_-]?key)(?:[_-](?:base|id|value|\d{1,2}))?\\?["']?)( {0,4}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8})("[^"]{1,4096}"|'[^']{1,4096}'|\\"[^"]{1,4096}"|[^\s"'&;,]+)/gi;
+  /((?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|;pwd|secret|token|credentials?|[_"]auth|(?:api|access|secret|private|account|signing|encryption|license|master|deploy)[_-]?key)(?:[_-](?:base|value|\d{1,2}))?\\?["']?)( {0,4}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8})("[^"]{1,4096}"|'[^']{1,4096}'|\\"[^"]{1,4096}"|[^\s"'&;,]+)/gi;
 const NO_SECRET =
   /^\\?["']?(?:\*+|\[?(?:redacted|secure|masked|hidden)\]?|true|false|null|nil|none|undefined|read|write|string|str|\$\{.*|\$\(.*|\$[A-Z_]+|<.*>|.{0,3}?)\\?["']?[)}\]]?$/i;
 
@@ -69,13 +75,22 @@ function redactAssignment(whole: string, name: string, sign: string, value: stri
   const before = line.slice(Math.max(0, at - 12), at);
   if (/(?:unexpected|illegal|unknown) $/i.test(before)) return whole;
   const quoteMark = /^\\?["']/.exec(value)?.[0] ?? '';
+  // Source code assigns expressions to such names, as in `token = lexer.next()`.
+  if (
+    sign.startsWith(' =') &&
+    !quoteMark &&
+    /^[A-Za-z_]+(?:\.[A-Za-z_]+)*(?:[([]|$)/.test(value) &&
+    !/^passw/i.test(name)
+  )
+    return whole;
   const isSetting = !/[a-z] $/i.test(before) && at + whole.length === line.length;
   const isSecret = sign === '=' || quoteMark !== '' || isSetting || looksRandom(value);
   return isSecret ? `${name}${sign}${quoteMark}${REDACTED}${quoteMark}` : whole;
 }
 
 function redactLine(line: string): string {
-  let text = line.replace(TOKEN, REDACTED);
+  let text = HAS_TOKEN.test(line) ? line.replace(TOKEN, REDACTED) : line;
+  if (text.includes('@')) for (const pattern of URL_SECRETS) text = text.replace(pattern, `$1${REDACTED}`);
   if (!MAY_NAME_A_SECRET.test(text)) return text;
   for (const pattern of INTRODUCED_SECRETS) text = text.replace(pattern, `$1${REDACTED}`);
   return text.replace(AUTHORIZATION, redactAuthorization).replace(ASSIGNMENT, redactAssignment);

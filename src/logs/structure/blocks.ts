@@ -1,5 +1,6 @@
 import type { Line } from '../line.ts';
 import { type Bare, bare } from './bare.ts';
+import type { Span } from './failing-steps.ts';
 import { isCaret, isCodeGutter, isFrame } from './frames.ts';
 import { isBoilerplate, isOutcome } from './generic.ts';
 import { isDiagnostic, isDump, type Signal, signalOf, statesError } from './signals.ts';
@@ -12,13 +13,16 @@ export interface Block {
   head: number;
   first: number;
   last: number;
-  /** A line further up that names the file, as ESLint prints it. */
-  file?: number;
+  /** Lines further up that belong to it: the file's name as ESLint prints it, or what a Go test logged as it ran. */
+  above?: Span;
   test?: string;
+  /** Lines after the head that only go on with the test's name. */
+  nameLines?: number;
 }
 
 const MAX_BLOCK_LINES = 400;
 const MAX_BLANK_RUN = 2;
+const MAX_NESTING = 8;
 const DIFF_HEAD = /^(?:diff (?:--git|-\w+) |Diff in )/;
 const DIFF_LINE = /^(?:[ +\\-]|@@|index |new file|deleted file|$)/;
 const DETAIL =
@@ -69,22 +73,58 @@ class BlockFinder {
     return last;
   }
 
+  #bareAt(index: number): string {
+    return bare(this.#lines[index]?.text ?? '').text.trim();
+  }
+
   #test(block: Block, shape: Bare): Block | undefined {
     const test = failedTest(shape.text.trim());
     if (!test) return undefined;
-    const { until, needsError } = test.format;
-    const belongs = ({ text, indent }: Bare): boolean =>
-      until ? !until.test(text.trim()) : indent > shape.indent && !failedTest(text.trim());
+    const { until, needsError, printsAhead } = test.format;
+    const path = needsError && !until ? this.#nestedName(block.head) : [];
+    // Mocha indents only the first line of a message, so there the block runs on to the stack.
+    let beforeStack = path.length > 0;
+    const belongs = ({ text, indent }: Bare): boolean => {
+      if (until) return !until.test(text.trim());
+      beforeStack &&= !isFrame(text.trim()) && !isOutcome(text.trim());
+      return (beforeStack || indent > shape.indent) && !failedTest(text.trim());
+    };
     const last = this.#extend(block.head, belongs, until?.test('') ? 0 : MAX_BLANK_RUN + 1);
     const body = this.#lines.slice(block.head + 1, last + 1);
     if (needsError && !body.some(({ text }) => /error|fail|expect|assert|exception|^E /i.test(text))) return undefined;
-    return { ...block, last, test: test.name };
+    if (body.some(({ text }) => text.includes("failureType: 'subtestsFailed'")))
+      return { ...block, last, signal: 'outcome' };
+    const above = printsAhead ? this.#outputAhead(block.head, test.name) : undefined;
+    const name = [test.name, ...path].join(' › ').replace(/:$/, '');
+    return { ...block, last, test: name, nameLines: path.length, ...(above && { above }) };
+  }
+
+  /** Mocha gives each enclosing suite a line, and ends the test's own name with a colon. */
+  #nestedName(head: number): string[] {
+    const path: string[] = [];
+    while (path.length < MAX_NESTING && !this.#bareAt(head + path.length).endsWith(':')) {
+      const text = this.#bareAt(head + path.length + 1);
+      if (!text || statesError(text)) return [];
+      path.push(text);
+    }
+    return path.length < MAX_NESTING ? path : [];
+  }
+
+  /** `go test -v` prints a test's messages as it runs, ahead of its result. */
+  #outputAhead(head: number, name: string): Span | undefined {
+    for (let at = head - 1; at >= Math.max(0, head - MAX_BLOCK_LINES * 5); at--) {
+      const text = this.#lines[at]?.text ?? '';
+      if (!text.endsWith(` ${name}`) || !/=== (?:RUN|CONT|NAME) /.test(text)) continue;
+      const last = this.#extend(at, ({ text, indent }) => indent > 0 && !/^\s*--- /.test(text));
+      if (last > at) return { first: at + 1, last };
+    }
+    return undefined;
   }
 
   #traceback(block: Block, shape: Bare): Block {
     const lastFrame = this.#extend(block.head, ({ indent }) => indent > shape.indent, 0);
     const head = this.#extend(lastFrame, (_, at) => at === lastFrame + 1, 0);
-    const isKnockOn = isOutcome(bare((this.#lines[head] as Line).text).text.trim());
+    const isKnockOn = isOutcome(this.#bareAt(head));
     return { signal: isKnockOn ? 'outcome' : 'error', first: block.head, head, last: head };
   }
 
@@ -102,10 +142,10 @@ class BlockFinder {
     return { ...block, head: fallback ?? block.head, last };
   }
 
-  #fileAbove(index: number): { file?: number } {
+  #fileAbove(index: number): Pick<Block, 'above'> {
     for (let at = index - 1; at >= Math.max(0, index - MAX_BLOCK_LINES); at--) {
-      const text = bare((this.#lines[at] as Line).text).text.trim();
-      if (!/^\d+:\d+ /.test(text)) return /^\S+\.\w+$/.test(text) ? { file: at } : {};
+      const text = this.#bareAt(at);
+      if (!/^\d+:\d+ /.test(text)) return /^\S+\.\w+$/.test(text) ? { above: { first: at, last: at } } : {};
     }
     return {};
   }
@@ -128,7 +168,7 @@ class BlockFinder {
       if (wasAnnounced) return !isBoilerplate(text, next.tag) && !statesError(text);
       if (afterBlank) return false;
       // Compilers quote the source line at its own indentation, and only the caret below gives it away.
-      const quotesSource = isError && isCaret(bare(this.#lines[at + 1]?.text ?? '').text.trim());
+      const quotesSource = isError && isCaret(this.#bareAt(at + 1));
       return (
         quotesSource || (next.indent > shape.indent && !/^(?:Compiling|Checking|Download|Building|Running)/.test(text))
       );

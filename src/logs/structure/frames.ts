@@ -28,7 +28,7 @@ export const isFrame = (text: string): boolean => FRAME.test(text);
 export const isLibraryFrame = (text: string): boolean => LIBRARY.test(text);
 
 /** Source quoted beside an error, with line numbers in a gutter. */
-export const isCodeGutter = (text: string): boolean => /^(?:> ?)?\d*\s*[|│](?:\s|$)|^\d+\s*[|│]/.test(text);
+export const isCodeGutter = (text: string): boolean => /^(?:> *)?\d*\s*[|│](?:\s|$)|^\d+\s*[|│]/.test(text);
 
 /** Points at the line above. */
 export const isCaret = (text: string): boolean => /^(?:\d*\s*[|│]\s*)?[~_-]*\^[\^~]*(?:\s|$)|^~+$/.test(text);

@@ -15,6 +15,7 @@ const OUTCOME = anyOf(
     /^FAIL\s+\S+\s+(?:[\d.]+s|\[(?:build|setup) failed\])$|^FAIL +\S+(?: \([\d.]+ ?m?s\))?$|^FAILED \((?:\w+=\d+,? ?)+\)$|^test result: FAILED/,
     /^\W{0,80}(?:error:? |found |summary: |there (?:was|were) |total |failed with )?\d+ (?:\w+ ){0,2}(?:errors?|problems?|issues?|fail(?:ed|ing|ures?)|warnings?|vulnerabilit(?:y|ies)|tests? (?:failed|completed)|examples?|tests?|passed|runs)\b(?!.*['"`])/,
     /^(?:tests?(?: run| suites| files)?|total tests|snapshots|failed|errors|# fail|ℹ fail)\b:? +\d+/,
+    /\b(?:see|look) (?:the )?(?:\w+ )?above for\b|\b(?:one or more|multiple) errors\b[^:'"`]*$|\bencountered an error\b[^:'"`]*$/,
     /^❯ \S+ \(\d+ tests?/,
     /^Failed to execute goal \S+ .*(?:Compilation failure:?(?: Compilation failure:?)?|There (?:are|was|were) test failures?\.?)(?: -> \[Help \d\])?$/,
     /^> Task \S+ FAILED$|^Execution failed for task|^> (?:Compilation failed|There were failing tests|Process '.*' finished with non-zero)|^\* What went wrong/,

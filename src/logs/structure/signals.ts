@@ -23,7 +23,7 @@ const WORTH_A_LOOK =
 const DIAGNOSTIC = anyOf([
   /^\S.{0,300}?(?::\d+(?::\d+)?:?|\(\d+(?:,\d+)*\) ?:|:\[\d+,\d+\]) (?:- )?(?:fatal )?error\b/,
   /^\d+:\d+ +(?:error|✖) /, // ESLint and its kin, under a line with the file's name
-  /^(?:vet: )?(?:[A-Z]:)?[\w./\\@+[\]-]+\.[a-z]\w{0,9}:\d+(?::\d+:?|: ?(?=[A-Z]+\d)) ?(?!\s*(?:warning|note|info|remark|hint|required from|[iI]n )\b)\S/,
+  /^(?:vet: )?(?:[A-Z]:)?[\w./\\@+[\]-]+\.[a-z]\w{0,9}:\d+(?::\d+:? |: ?(?=[A-Z]+\d))(?!\s*(?:warning|note|info|remark|hint|required from|[iI]n )\b)\S/,
   /^e: \S+:? ?\(?\d+/, // Kotlin
 ]);
 

@@ -8,10 +8,16 @@ export interface TestFormat {
   until?: RegExp;
   /** Other things look like this too, so it counts only if an error follows. */
   needsError?: boolean;
+  /** Its messages may stand before the head. */
+  printsAhead?: boolean;
 }
 
 const TEST_FORMATS: TestFormat[] = [
-  { head: /^--- FAIL: (\S+)/, until: /^(?:--- (?:FAIL|PASS|SKIP)|=== |FAIL\b|PASS$|ok\s|exit status)/ }, // Go
+  {
+    head: /^--- FAIL: (\S+)/,
+    until: /^(?:--- (?:FAIL|PASS|SKIP)|=== |FAIL\b|PASS$|ok\s|exit status)/,
+    printsAhead: true,
+  }, // Go
   {
     head: /^_+ (?:ERROR (?:at \w+ of|collecting) )?(\S*[^\s_].*?) _+$/,
     until: /^(?:_+ \S*[^\s_].* _+|={3,}.*|-+ Captured .*)$/,

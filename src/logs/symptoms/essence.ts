@@ -67,7 +67,7 @@ export function essenceOf(report: Quote[]): Essence {
       if (!isLibraryFrame(line.said)) frames.push(line);
     } else if (isMessage(line, lines[index + 1])) {
       const isLate = inStack || message.length >= MAX_MESSAGE_LINES;
-      if (!isLate) message.push({ ...line, said: line.said.replace(/^(?:> ?)?\d*\s*[|│]\s*/, '') });
+      if (!isLate) message.push({ ...line, said: line.said.replace(/^(?:> *)?\d*\s*[|│]\s*/, '') });
       else if (/^(?:Caused by|\[cause\])/.test(line.said) || statesError(line.said)) causes.push(line);
     }
   }

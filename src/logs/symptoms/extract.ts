@@ -11,6 +11,8 @@ import { fingerprintOf, makeSymptom, type Symptom } from './symptom.ts';
 
 export const MAX_SYMPTOMS = 200;
 const SHOWN_HINTS = 6;
+const LAST_WORDS = 3;
+const ROUTINE_WARNING = /deprecat|^npm warn|new (?:release|version)|experimental/i;
 
 /** Exit codes that name a cause themselves. */
 const TELLING_EXITS: Record<string, string> = {
@@ -63,8 +65,10 @@ function failedTests(found: Found[], reported: readonly FailedTest[]): Symptom[]
     .filter(({ block }) => block.test)
     .map((entry) => ({ ...entry, name: ownName(entry.block.test ?? '') }));
   const inReport = new Set(reported.map((test) => ownName(test.name)));
-  const size = ({ block }: Found): number => block.last - block.first;
-  const detailed = new Set(inLog.filter((entry) => size(entry) > 1).map((entry) => entry.name));
+  const isDetailed = ({ block }: Found): boolean => block.last - block.first > 1 || block.above !== undefined;
+  // Go fails a test whenever one of its subtests fails.
+  const parents = new Set(inLog.flatMap(({ block }) => /^(Test.*)\/[^/]*$/.exec(block.test ?? '')?.[1] ?? []));
+  const detailed = new Set(inLog.filter(isDetailed).map((entry) => entry.name));
   const places = new Map(inLog.map(({ name, block, lines }) => [name, lines[block.head] as Line]));
   const fromReports = reported.map((test) => {
     const symptom = reportedTestSymptom(test);
@@ -72,7 +76,9 @@ function failedTests(found: Found[], reported: readonly FailedTest[]): Symptom[]
     return place ? { ...symptom, step: place.step, lines: [quote(place), ...symptom.lines] } : symptom;
   });
   const unreported = inLog.filter(
-    (entry) => !inReport.has(entry.name) && (size(entry) > 1 || !detailed.has(entry.name)),
+    (entry) =>
+      !inReport.has(entry.name) &&
+      (isDetailed(entry) || !(detailed.has(entry.name) || parents.has(entry.block.test ?? ''))),
   );
   return [...fromReports, ...unreported.map(symptomOf)];
 }
@@ -98,6 +104,24 @@ function combined(symptoms: Symptom[], title?: string): Symptom[] {
   return [makeSymptom({ ...lead, title: title ?? lead.title, text, lines: lines.sort((a, b) => a.n - b.n) })];
 }
 
+/**
+ * With no error in a known form, hints stand in, and so does a warning with which the step ended.
+ * The step's last words are part of it, since the hints may be routine while the real cause went unrecognised.
+ */
+function weakSymptom(found: Found[]): Symptom[] {
+  const lastWords = (lines: readonly Line[]): Line[] =>
+    lines.filter(({ kind, text }) => kind === 'output' && text).slice(-LAST_WORDS);
+  const ending = new Set([...new Set(found.map(({ lines }) => lines))].flatMap(lastWords));
+  const warnings = found.filter(
+    ({ block, lines }) => block.signal === 'warning' && !ROUTINE_WARNING.test(lines[block.head]?.text ?? ''),
+  );
+  const hints = found.filter(({ block }) => block.signal === 'hint').reverse();
+  if (hints.length === 0 && !warnings.some(({ block, lines }) => ending.has(lines[block.head] as Line))) return [];
+  const closing = [...ending].map(({ text }) => mask(text).replace(/\d+/g, '')).join('\n');
+  const signs = combined(distinct([...hints, ...warnings].map(symptomOf)));
+  return signs.map((symptom) => makeSymptom({ ...symptom, text: `${symptom.text}\n${closing}` }));
+}
+
 /** A step that died of a signal: that is a symptom where nothing else is, and sets the job's errors apart otherwise. */
 function withExit(symptoms: Symptom[], failing: readonly Line[]): Symptom[] {
   const exit = failing.findLast((line) => line.kind === 'exit');
@@ -120,13 +144,13 @@ function strongest(found: Found[], { lines, tests = [], baseline = [] }: FailedJ
   if (definite.length > 0) return definite;
   const logged = having('logged');
   if (logged.length > 0) return logged;
+  const weak = weakSymptom(found);
+  if (weak.length > 0) return weak;
   // A step may fail only to report what an earlier one was allowed to get away with.
   const earlier = blocksIn(lines, baseline).filter(
     ({ block }) => block.test || (block.signal === 'error' && isDiagnostic(said(lines[block.head] as Line).said)),
   );
-  const hints = having('hint');
-  if (hints.length > 0) return combined([...hints.reverse(), ...having('warning')]);
-  return earlier.length > 0 ? distinct(earlier.map(symptomOf)) : combined(having('warning'));
+  return distinct(earlier.map(symptomOf));
 }
 
 /** What went wrong in a failed job, most telling first. It is empty if the job only says that it failed. */

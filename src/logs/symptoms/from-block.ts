@@ -14,24 +14,28 @@ function titleOf(head: Said, file: Said | undefined, message: Said[]): string {
   const text = head.said.replace(/^(?:error|ERROR|Error|fatal|FATAL):? +(?=\S)/, '');
   if (file) return `${file.said}: ${text.replace(/^\d+:\d+ +(?:error|✖) +/, '')}`;
   const sequel = message.find((line) => line.n > head.n)?.said;
-  return text.endsWith(':') && sequel ? `${text} ${sequel}` : text;
+  const needsSequel = sequel && (text.endsWith(':') || sequel.startsWith('symbol:'));
+  return needsSequel ? `${text} ${sequel.replace(/^symbol:\s*/, '')}` : text;
 }
 
 export function blockSymptom(block: Block, lines: readonly Line[]): Symptom {
   const headLine = lines[block.head] as Line;
   const { step } = headLine;
-  const body = lines.slice(block.first, block.last + 1).filter((line) => line !== headLine && !isDump(line));
+  const above = block.above ? lines.slice(block.above.first, block.above.last + 1) : [];
+  const body = lines
+    .slice(block.first + (block.nameLines ? block.nameLines + 1 : 0), block.last + 1)
+    .filter((line) => line !== headLine && !isDump(line));
   const head = said(headLine);
   if (block.test) {
     // A one-line report has its message after the name.
     const message = / - (.+)| \| \S+ \| (.+)/.exec(/^(?:FAILED|ERROR|TEST-)/.test(head.said) ? head.said : '');
-    const symptom = testSymptom({ name: block.test, step, head: headLine, body });
+    const symptom = testSymptom({ name: block.test, step, head: headLine, body: [...above, ...body] });
     const reason = message?.[1] ?? message?.[2];
     return reason
       ? makeSymptom({ ...symptom, title: `${block.test}: ${reason}`, text: `${symptom.text}\n${mask(reason)}` })
       : symptom;
   }
-  const file = block.file === undefined ? undefined : said(lines[block.file] as Line);
+  const file = above[0] && said(above[0]);
   const { message, frames } = essenceOf(body);
   const parts = [...(file ? [file] : []), head, ...message, ...frames];
   const place = PLACELESS.test(head.said) ? [`in step ${step}`] : [];

@@ -22,8 +22,9 @@ export interface BatchedJob {
 const OWNER = '{repos:Array(String)}[slot + 1], {ids:Array(String)}[slot + 1]';
 const JOB_TIME = '{times:Array(Int64)}[slot + 1]';
 const IS_KEPT = '{kept:Array(UInt8)}[slot + 1] = 1';
-// Few threads and bounded blocks keep memory flat however large the log is.
-const LOAD_SETTINGS = 'SETTINGS max_threads = 1, max_block_size = 8192, min_insert_block_size_bytes = 100000000';
+// One thread, bounded blocks and no memory mapping keep memory flat however large the log is.
+const LOAD_SETTINGS = `SETTINGS max_threads = 1, max_insert_threads = 1, max_block_size = 8192,
+  min_insert_block_size_bytes = 50000000, storage_file_read_method = 'pread', input_format_parallel_parsing = 0`;
 
 const LOAD_LINES = `
   INSERT INTO log_lines (repo, job_id, n, time, step, kind, text)
@@ -39,12 +40,13 @@ const LOAD_TESTS = `
   WHERE ${IS_KEPT} ${LOAD_SETTINGS}`;
 
 function jobRow({ job, steps, facts }: BatchedJob): object {
-  const { id, name, time, pullRequest, firstLine, lastLine, ...same } = job;
+  const { id, name, nameInLog, time, pullRequest, firstLine, lastLine, ...same } = job;
   const iso = new Date(time).toISOString().replace('T', ' ').slice(0, -1);
   return {
     ...same,
     job_id: id,
     job: name,
+    name_in_log: nameInLog,
     time: iso,
     pull_request: pullRequest,
     first_line: firstLine,

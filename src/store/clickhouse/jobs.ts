@@ -10,8 +10,9 @@ export function among(jobs: readonly JobKey[]): Params {
 }
 
 const SELECT_JOBS = `
-  SELECT repo, job_id AS id, job AS name, workflow, status, toUnixTimestamp64Milli(jobs.time) AS time, seconds, commit, base,
-    branch, pull_request AS pullRequest, run, log, first_line AS firstLine, last_line AS lastLine
+  SELECT repo, job_id AS id, job AS name, name_in_log AS nameInLog, workflow, status,
+    toUnixTimestamp64Milli(jobs.time) AS time, seconds, commit, base, branch,
+    pull_request AS pullRequest, run, log, first_line AS firstLine, last_line AS lastLine
   FROM jobs`;
 
 export interface Period {

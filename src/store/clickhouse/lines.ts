@@ -87,7 +87,8 @@ export async function* readLog(
   }
 }
 
-export function failedTestsOf(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<(JobKey & FailedTest)[]> {
+export async function failedTestsOf(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<(JobKey & FailedTest)[]> {
+  if (jobs.length === 0) return [];
   return clickhouse.rows(
     `SELECT repo, job_id AS id, suite, name, detail FROM tests WHERE ${AMONG_JOBS} AND status = 'failed' ORDER BY n`,
     among(jobs),

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
-import { readFile, rename, rm } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
 import { PGlite, type Transaction, types } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
 import type { Postgres, Sql } from './sql.ts';
@@ -8,6 +10,8 @@ import type { Postgres, Sql } from './sql.ts';
 const parseTime = types.parsers[types.TIMESTAMPTZ] as (text: string) => Date;
 const OPTIONS = {
   extensions: { vector },
+  // The default of 128 MB is all touched at each start, and the system's file cache does the same job.
+  startParams: [...PGlite.defaultStartParams, '-c', 'shared_buffers=16MB'],
   parsers: { [types.INT8]: Number, [types.TIMESTAMPTZ]: (text: string) => parseTime(text).getTime() },
 };
 
@@ -20,24 +24,23 @@ function sqlOn(target: PGlite | Transaction): Sql {
 
 /**
  * Unpacks the empty cluster that the build made, which is seconds faster than initialising one.
- * It gets its real name only when whole, so a kill can't leave half a cluster there.
+ * A marker stands beside it until it is whole, so that what a kill leaves behind is started afresh.
  */
-async function createCluster(folder: string): Promise<void> {
-  const unfinished = `${folder}.new`;
-  await rm(unfinished, { recursive: true, force: true });
+async function createCluster(folder: string, unfinished: string): Promise<PGlite> {
+  await writeFile(unfinished, '');
+  await rm(folder, { recursive: true, force: true });
   const template = await readFile(createRequire(import.meta.url).resolve('#empty-postgres'));
-  const cluster = await PGlite.create(unfinished, {
-    ...OPTIONS,
-    loadDataDir: new Blob([template], { type: 'application/gzip' }),
-  });
-  await cluster.close();
-  await rename(unfinished, folder);
+  const loadDataDir = new Blob([await promisify(gunzip)(template)], { type: 'application/x-tar' });
+  const pglite = await PGlite.create(folder, { ...OPTIONS, loadDataDir });
+  await rm(unfinished);
+  return pglite;
 }
 
 /** PGlite takes no lock of its own. The caller must hold the data folder's. */
 export async function openEmbeddedPostgres(folder: string): Promise<Postgres> {
-  if (!existsSync(folder)) await createCluster(folder);
-  const pglite = await PGlite.create(folder, OPTIONS);
+  const unfinished = `${folder}.unfinished`;
+  const isWhole = existsSync(folder) && !existsSync(unfinished);
+  const pglite = await (isWhole ? PGlite.create(folder, OPTIONS) : createCluster(folder, unfinished));
   await pglite.exec("SET TIME ZONE 'UTC'");
   return {
     ...sqlOn(pglite),

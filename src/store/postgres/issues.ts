@@ -109,13 +109,20 @@ export async function saveStandings(sql: Sql, standings: Standing[]): Promise<vo
   );
 }
 
-/** Quiet is measured against the repository's latest job, so a pause in CI closes nothing. */
+/**
+ * Quiet is measured against the repository's latest job, so a pause in CI closes nothing.
+ * An old failure that was only just read stays open, unless its job has been seen to pass since.
+ */
 export async function closeQuietIssues(sql: Sql, repos: string[], days: number): Promise<void> {
   await sql.query(
-    `UPDATE issues SET closed_by = 'quiet'
-     FROM (SELECT repo, max(time) AS time FROM jobs WHERE repo = ANY($1) GROUP BY repo) latest
-     WHERE issues.repo = latest.repo AND closed_by IS NULL
-       AND (SELECT max(time) FROM issue_jobs WHERE issue = issues.id) < latest.time - make_interval(days => $2)`,
+    `WITH latest AS (SELECT repo, max(time) AS time FROM jobs WHERE repo = ANY($1) GROUP BY repo),
+     passes AS (SELECT repo, name, max(time) AS time FROM jobs WHERE repo = ANY($1) AND status = 'passed' GROUP BY repo, name),
+     quiet AS (
+       SELECT issue, max(passes.time) > max(hit.time) AS passed_since
+       FROM issue_jobs hit JOIN latest USING (repo) LEFT JOIN passes USING (repo, name)
+       GROUP BY issue HAVING max(hit.time) < max(latest.time) - make_interval(days => $2))
+     UPDATE issues SET closed_by = 'quiet' FROM quiet
+     WHERE id = quiet.issue AND closed_by IS NULL AND (passed_since OR opened_at < now() - make_interval(days => $2))`,
     [repos, days],
   );
 }

@@ -30,6 +30,7 @@ export const tables: string[] = [
     job_id String,
     workflow LowCardinality(String),
     job LowCardinality(String),
+    name_in_log LowCardinality(String),
     status LowCardinality(String) COMMENT 'passed, failed or cancelled',
     time DateTime64(3, 'UTC'),
     seconds Float64,

@@ -30,6 +30,7 @@ CREATE TABLE issues (
   id integer PRIMARY KEY,
   repo text NOT NULL,
   title text NOT NULL,
+  opened_at timestamptz NOT NULL DEFAULT now(),
   closed_by text CHECK (closed_by IN ('person', 'passed', 'quiet')),
   merged_into integer REFERENCES issues,
   blame text NOT NULL DEFAULT 'unknown',
