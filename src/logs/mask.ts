@@ -104,7 +104,7 @@ function applyMasks(text: string, masks: Mask[]): string {
 
 /** Makes paths relative to the checkout, with forward slashes. */
 export function withoutWorkspace(text: string): string {
-  const slashed = text.includes('\\') ? text.replace(/(?<=\b[A-Z]:|\w\w)\\{1,2}(?=[\w.@]{2}|\w\\)/g, '/') : text;
+  const slashed = text.includes('\\') ? text.replace(/(?<=\b[A-Z]:|[\w\\]\w)\\{1,2}(?=[\w.@]{2}|\w\\)/g, '/') : text;
   return slashed.includes('/') ? slashed.replace(WORKSPACE, '').replaceAll('file://', '') : slashed;
 }
 

@@ -89,7 +89,8 @@ class ReportReader {
 
   close(): void {
     if (this.#test && this.#outcome?.depth === this.path.length) {
-      const detail = safeText(detailOf(this.#outcome.attributes, this.#outcome.text));
+      // pytest spells the escape character out, since XML can't hold it.
+      const detail = safeText(detailOf(this.#outcome.attributes, this.#outcome.text).replaceAll('#x1B[', '\x1b['));
       this.#test.detail = clip(`${this.#test.detail}\n${detail}`.trim(), MAX_DETAIL_CHARS);
       this.#outcome = undefined;
     }

@@ -1,0 +1,138 @@
+import { beforeAll, describe, expect, it } from 'vitest';
+import { Project } from '../support/cli.ts';
+import { fixture } from '../support/files.ts';
+import { githubLog } from '../support/logs.ts';
+
+const tool = (name) => fixture(`tools/${name}.log`);
+const MISSING = "Error: Cannot find module 'pg'";
+const [A, B, C] = ['a', 'b', 'c'].map((digit) => digit.repeat(40));
+const inRepo = (repo, jobs) => jobs.map((job) => ({ repo, ...job }));
+const stopped = githubLog('working\n##[error]The operation was canceled.', { exit: 0 });
+
+// Each story has a repository of its own, so that one run tells them all.
+const STORIES = [
+  ...inRepo('repeats', [
+    { id: 'first', output: tool('jest.a1') },
+    { id: 'again', output: tool('jest.a2') },
+    { id: 'alike', output: tool('jest.b') },
+    { id: 'beside', output: `${MISSING}\n${tool('jest.a1')}` },
+    { id: 'silent-1', output: 'working' },
+    { id: 'silent-2', output: 'working' },
+    { id: 'no-log', status: 'failed', log: undefined },
+  ]),
+  { repo: 'elsewhere', id: 'other-repo', output: tool('jest.a1') },
+  ...inRepo('baseline', [
+    { status: 'passed', output: 'Error: metrics are off' },
+    { id: 'routine-1', output: 'Error: metrics are off' },
+    { id: 'routine-2', output: 'Error: metrics are off' },
+  ]),
+  ...inRepo('flaky', [
+    { id: 'flake', commit: A, output: tool('mocha.a1') },
+    { commit: A },
+    { id: 'other-entry', job: 'test (windows)', commit: A, output: MISSING },
+    { id: 'other-merge', branch: 'fix', pullRequest: 7, commit: B, base: A, output: tool('tsc.a1') },
+    { branch: 'fix', pullRequest: 7, commit: B, base: C },
+  ]),
+  ...inRepo('main', [
+    {},
+    { id: 'on-branch', branch: 'tax', pullRequest: 3, output: tool('tsc.b') },
+    { id: 'broke-main', output: MISSING },
+    { id: 'inherited', branch: 'docs', output: MISSING },
+    { id: 'inherited-and-own', branch: 'cart', output: `${MISSING}\n${tool('tsc.a1')}` },
+    { branch: 'tax', pullRequest: 3 },
+  ]),
+  ...inRepo('network', [
+    {
+      id: 'registry',
+      output: "fatal: unable to access 'https://example.com/a.git/': Could not resolve host: example.com",
+    },
+    { id: 'localhost', output: 'Error: connect ECONNREFUSED 127.0.0.1:5432' },
+    { id: 'disk', output: 'cp: error writing out.bin: No space left on device' },
+  ]),
+  ...inRepo('gates', [
+    { id: 'cause', commit: A, output: MISSING },
+    { id: 'stopped', commit: A, job: 'test (20)', text: stopped, hours: 0.01 },
+    { id: 'gate', commit: A, job: 'all checks passed', step: 'exit 1', output: ' ', hours: 0.1 },
+    { id: 'by-a-person', commit: B, status: 'cancelled', text: stopped },
+  ]),
+];
+
+describe('culprit triage', () => {
+  const project = new Project();
+  let manifest;
+  let rows;
+  let job;
+  let issues;
+  const issueOf = (id) => issues.find((issue) => issue.id === job[id].issues[0]);
+
+  beforeAll(async () => {
+    manifest = project.manifest(STORIES);
+    rows = await project.json('triage', manifest);
+    job = Object.fromEntries(rows.map((row) => [row.id, row]));
+    issues = await project.json('issues');
+  });
+
+  it('links a repeat to the first job with its cause', () => {
+    expect(job.first).toMatchObject({ verdict: 'new', sameAs: null, settledBy: 'rule' });
+    expect(job.again).toMatchObject({ verdict: 'repeat', sameAs: 'first', issues: job.first.issues });
+    expect(job.alike.verdict).toBe('new');
+    expect(job['other-repo'].verdict).toBe('new');
+  });
+
+  it('calls a known failure beside a new one new, and links both', () => {
+    expect(job.beside.verdict).toBe('new');
+    expect(job.beside.issues).toEqual([expect.any(Number), job.first.issues[0]]);
+    expect(issueOf('beside').title).toBe("Cannot find module 'pg'");
+  });
+
+  it('never ties jobs together by a generic or routine line', () => {
+    for (const id of ['silent-2', 'routine-2'])
+      expect(job[id]).toMatchObject({ verdict: 'new', note: 'No cause found' });
+    expect(job['no-log'].note).toContain('the log is missing');
+  });
+
+  it('calls a job flaky only if the same job passed on the same code', () => {
+    expect(job.flake.blame).toBe('flaky');
+    expect(job['other-entry'].blame).not.toBe('flaky');
+    expect(job['other-merge'].blame).not.toBe('flaky');
+  });
+
+  it('blames main only for what main shows too', () => {
+    expect(job['on-branch'].blame).toBe('change');
+    expect(job['broke-main'].blame).toBe('change');
+    expect(job.inherited.blame).toBe('main');
+    expect(job['inherited-and-own'].blame).not.toBe('main');
+  });
+
+  it("closes a pull request's own issue when it passes", () => {
+    expect(issueOf('on-branch')).toMatchObject({ state: 'resolved', pullRequest: 3 });
+    expect(issueOf('broke-main')).toMatchObject({ state: 'open', jobs: 3 });
+  });
+
+  it('blames infra for outside services and the runner, and not for localhost', () => {
+    expect([job.registry.blame, job.disk.blame, job.localhost.blame]).toEqual(['infra', 'infra', 'unknown']);
+  });
+
+  it('links gates and fail-fast cancellations to their cause', () => {
+    for (const id of ['stopped', 'gate'])
+      expect(job[id]).toMatchObject({ verdict: 'repeat', sameAs: 'cause', issues: job.cause.issues });
+    expect(issues.filter(({ repo }) => repo === 'gates')).toMatchObject([{ jobs: 1 }]);
+    expect(job['by-a-person']).toBeUndefined();
+  });
+
+  it('changes nothing when run again', async () => {
+    expect(await project.json('triage', manifest)).toEqual(rows);
+    expect(await project.json('issues')).toEqual(issues);
+    const [stored] = await project.json(
+      'sql',
+      'SELECT (SELECT count() FROM jobs) AS total, sum(jobs) AS counted FROM outcome_counts',
+    );
+    expect(stored).toEqual({ total: STORIES.length, counted: STORIES.length });
+  });
+
+  it('changes the blame when a retry passes later', async () => {
+    await project.triage([{ repo: 'flaky', job: 'test (windows)', commit: A }]);
+    const [shown] = await project.json('issues', 'show', job['other-entry'].issues[0]);
+    expect(shown.verdicts).toMatchObject([{ id: 'other-entry', blame: 'flaky' }]);
+  });
+});

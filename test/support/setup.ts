@@ -1,0 +1,20 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll } from 'vitest';
+
+// No test may reach a real model, or the settings and data of whoever runs it.
+const PERSONAL =
+  /^(?:CULPRIT|ANTHROPIC|OPENAI|TYPESAFE|AI_GATEWAY|GITHUB|GITLAB|GH|GIT)_|^(?:FORCE_COLOR|COLUMNS|HF_TOKEN)$/;
+for (const name of Object.keys(process.env)) if (PERSONAL.test(name)) delete process.env[name];
+
+const scratch = mkdtempSync(join(tmpdir(), 'culprit-test-'));
+Object.assign(process.env, {
+  TEST_SCRATCH: scratch,
+  CULPRIT_DATA: join(scratch, 'data'),
+  CULPRIT_CONFIG: join(scratch, 'config.json'),
+});
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+fc.configureGlobal({ seed: 20270103, numRuns: 200 });
