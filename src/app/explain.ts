@@ -3,6 +3,7 @@ import { Condenser } from '../logs/condense.ts';
 import { excerpt } from '../logs/excerpt.ts';
 import { type JobStatus, type Line, type Quote, quote } from '../logs/line.ts';
 import type { TestResult } from '../logs/read/junit.ts';
+import { safeText } from '../logs/read/redact.ts';
 import { reportedTestSymptom } from '../logs/symptoms/from-test.ts';
 import { readSource } from '../sources/files.ts';
 import { type JobInput, Skipped } from '../sources/job-input.ts';
@@ -74,6 +75,6 @@ export async function* explain({ sources, passing, budget, onProblem }: ExplainR
         : input.log.length === 1
           ? (input.log[0]?.name as string)
           : input.origin.file;
-    yield { log, status: worst.status, cutShort: worst.log === 'cut-short', lines };
+    yield { log: safeText(log), status: worst.status, cutShort: worst.log === 'cut-short', lines };
   }
 }

@@ -1,3 +1,4 @@
+import { safeText } from '../logs/read/redact.ts';
 import { readSource } from '../sources/files.ts';
 import { type JobDetails, type JobInput, Skipped } from '../sources/job-input.ts';
 import { Problem } from '../sources/problem.ts';
@@ -113,7 +114,7 @@ class Ingestion {
       const { job, sizes, digest, faults } = read;
       this.#pending.push(read);
       this.result.lines += lineCount(job);
-      if (job.log === 'cut-short' && faults === 0) this.result.cutShort.push(input.log[0]?.name ?? file);
+      if (job.log === 'cut-short' && faults === 0) this.result.cutShort.push(safeText(input.log[0]?.name ?? file));
       this.#note({ ...job, sizes, digest, faults }, job.commit);
     }
     if (this.#batch.bytes >= BATCH_BYTES || this.#pending.length >= BATCH_JOBS) await this.#flush();
@@ -158,7 +159,7 @@ export async function ingest(store: Store, sources: string[], options: IngestOpt
     for (const source of sources) {
       for await (const item of readSource(source)) {
         if (item instanceof Problem) options.onProblem(item);
-        else if (item instanceof Skipped) ingestion.result.skipped.push(item.file);
+        else if (item instanceof Skipped) ingestion.result.skipped.push(safeText(item.file));
         else await ingestion.add(item);
       }
       await ingestion.readRows();

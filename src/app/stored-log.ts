@@ -17,6 +17,7 @@ export async function* storedLog(
   { clickhouse }: Store,
   { id, repo, from = 1, to = Infinity }: LogRequest,
 ): AsyncGenerator<StoredLine[]> {
+  if (from > to) throw new Refusal(`Line ${from} comes after line ${to}.`);
   const jobs = (await findJobs(clickhouse, id)).filter((job) => !repo || job.repo === repo);
   const [job] = jobs;
   if (!job) throw new Refusal(`There is no job "${id}"${repo ? ` in ${repo}` : ''}.`);

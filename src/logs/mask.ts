@@ -31,7 +31,7 @@ const SERVICE_PORTS = new Set([
   '27017',
 ]);
 
-type Mask = [RegExp, string | ((match: string, ...groups: string[]) => string)];
+type Mask = [RegExp, string | ((match: string, ...rest: never[]) => string)];
 
 const maskPort = (_: string, host = '', port = ''): string =>
   `${host}${SERVICE_PORTS.has(port) || Number(port) < 1024 ? `p${port}` : '<port>'}`;
@@ -41,6 +41,13 @@ const maskIfGenerated = (word: string): string =>
   (/^(?=.*[a-f])(?=.*\d)[0-9a-f]+$/i.test(word) && !/^[A-Z]{1,2}\d+$/.test(word)) || /\d[a-z]+\d+[a-z]+\d/i.test(word)
     ? '<id>'
     : word;
+
+/** What stands before a long number that names an error or an advisory: `ORA-00942`, `SQLSTATE 23505`. */
+const BEFORE_CODE =
+  /\b[A-Z]{2,8}-(?:\d{4}-)?$|(?:sqlstate|sql state|[cC]ode|errno|[eE]rror|ERROR|SQLSTATE|SQLState|status|Msg)["']?[ :=[(#-]{1,4}["']?$/;
+
+const maskUnlessCode = (number: string, at: number, text: string): string =>
+  number.length <= 10 && BEFORE_CODE.test(text.slice(Math.max(0, at - 20), at)) ? number : '<n>';
 
 /** Noise that even a test's name can hold. */
 const NAME_MASKS: Mask[] = [
@@ -93,7 +100,7 @@ const MASKS: Mask[] = [
     '$1<id>',
   ],
   [/(?<![A-Za-z0-9])(?=[A-Za-z]*\d)[A-Za-z0-9]{7,}/g, maskIfGenerated],
-  [/(?<![A-Za-z\d#]|(?:CVE|RUSTSEC|GO|PYSEC)-\d{4}-|\d\.)\d{5,}(?:\.\d+)?|(?<![\w.])\d+\.\d{4,}(?![.\d])/g, '<n>'],
+  [/(?<![A-Za-z\d#]|\d\.)\d{5,}(?:\.\d+)?|(?<![\w.])\d+\.\d{4,}(?![.\d])/g, maskUnlessCode],
 ];
 
 function applyMasks(text: string, masks: Mask[]): string {

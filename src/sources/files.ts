@@ -12,13 +12,13 @@ const HIDDEN = /(?:^|\/)(?:\.[^/]+|node_modules|__MACOSX)(?:\/|$)/;
 
 type Items = AsyncGenerator<SourceItem>;
 
-/** `build-812.log` and `build-813.log` are runs of one job. */
+/** `build-812.log` and `build-813.log` are runs of one job. `build-3.11.log` and `build-3.12.log` are two jobs. */
 function jobNameOf(file: string): string {
-  return (
-    basename(file)
-      .replace(/(?:\.(?:log|txt|out|xml|gz))+$/i, '')
-      .replace(/^[\d_. -]+|[_. #-]+[\d_. -]*$|\d{3,}$/g, '') || 'job'
-  );
+  const name = basename(file)
+    .replace(/(?:\.(?:log|txt|out|xml|gz))+$/i, '')
+    .replace(/^[\d_. -]+/, '');
+  const endsInVersion = /[a-z][_ -]?\d{1,2}\.\d{1,2}$/i.test(name);
+  return (endsInVersion ? name : name.replace(/[_. #-]+[\d_. -]*$|\d{3,}$/, '')) || 'job';
 }
 
 async function* readContent(content: Content, guessed: JobDetails, path?: string): Items {

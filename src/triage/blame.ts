@@ -87,6 +87,11 @@ export class Blamer {
     return this.#history.onSameCode(job).findLast((other) => other.status === 'passed');
   }
 
+  #runOnBase(job: Job): Job | undefined {
+    const runs = job.base ? this.#history.onCommit(job.base) : [];
+    return runs.findLast((run) => run.status !== 'cancelled' && this.#history.isOnDefault(run) && sameJob(run, job));
+  }
+
   /** Whether the job that failed has passed on its branch since, by `time`. */
   #recovered(failed: Job, time: number): boolean {
     const runs = this.#history.runsOf(failed, laneOf(failed));
@@ -98,6 +103,8 @@ export class Blamer {
   #witnessOnDefault(job: Job, { onDefault, comesAndGoes }: Trail): Job | undefined {
     const onBase = job.base ? onDefault.find((other) => sameCommit(other.commit, job.base)) : undefined;
     if (onBase) return onBase;
+    // The base is exactly the code without the change. What other commits show is beside the point.
+    if (this.#runOnBase(job) && !comesAndGoes) return undefined;
     // A later failure on the default branch proves nothing: the change may have been merged by then.
     const earlier = latestUntil(onDefault, job.time - 1, (other) => !sameCommit(other.commit, job.commit));
     if (!earlier || !this.#recovered(earlier, job.time)) return earlier;
@@ -123,6 +130,7 @@ export class Blamer {
       run !== job && sameJob(run, job) && !sameCommit(run.commit, job.commit);
     const ownStart = elsewhere.find((other) => laneOf(other) === laneOf(job))?.time ?? job.time;
     const before =
+      this.#runOnBase(job) ??
       latestUntil(this.#history.runsOf(job, this.#history.defaultBranch ?? ''), job.time, withoutChange) ??
       latestUntil(this.#history.runsOf(job, laneOf(job)), ownStart - 1, withoutChange);
     return before?.status === 'passed' ? before : undefined;

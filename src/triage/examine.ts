@@ -9,7 +9,7 @@ import { type Job, keyOf, type LogState } from '../store/job.ts';
 import type { KnockOn } from '../store/postgres/verdicts.ts';
 import { groupBy, type History } from './history.ts';
 import { knockOnOf } from './knock-on.ts';
-import { outageOf } from './outage.ts';
+import { outageOf, ownErrorsFirst } from './outage.ts';
 
 /** Passing runs that make a job's baseline. */
 const BASELINE_JOBS = 3;
@@ -71,10 +71,11 @@ export async function fetchForExamining(
           outage: undefined,
           note: NO_CAUSE[job.log],
         };
+      const outage = outageOf(symptoms);
       return {
         job,
-        symptoms,
-        outage: outageOf(symptoms),
+        symptoms: outage ? symptoms : ownErrorsFirst(symptoms),
+        outage,
         note: job.log === 'cut-short' ? 'The log is cut short' : undefined,
       };
     });

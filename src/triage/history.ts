@@ -103,8 +103,8 @@ export class History {
 
   /** Other runs of this job that tested the same code. For a pull request, that is the same merge. */
   onSameCode(job: Job): Job[] {
-    return this.#onCommit(job).filter(
-      (other) => sameJob(other, job) && (other.base === job.base || sameCommit(other.base, job.base)),
+    return this.onCommit(job.commit).filter(
+      (other) => other !== job && sameJob(other, job) && (other.base === job.base || sameCommit(other.base, job.base)),
     );
   }
 
@@ -112,14 +112,12 @@ export class History {
   siblings(job: Job): Job[] {
     const together = job.run
       ? (this.#byRun.get(job.run) ?? [])
-      : this.#onCommit(job).filter((other) => laneOf(other) === laneOf(job));
+      : this.onCommit(job.commit).filter((other) => laneOf(other) === laneOf(job));
     return together.filter((other) => other !== job && (other.name !== job.name || job.status === 'cancelled'));
   }
 
-  #onCommit(job: Job): Job[] {
-    return (this.#byCommit.get(shortCommit(job.commit)) ?? []).filter(
-      (other) => other !== job && sameCommit(other.commit, job.commit),
-    );
+  onCommit(commit: string): Job[] {
+    return (this.#byCommit.get(shortCommit(commit)) ?? []).filter((job) => sameCommit(job.commit, commit));
   }
 }
 

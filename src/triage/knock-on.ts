@@ -1,4 +1,4 @@
-import type { Line } from '../logs/line.ts';
+import { type Line, withoutTag } from '../logs/line.ts';
 import { anyOf } from '../logs/patterns.ts';
 import { failingSpans } from '../logs/structure/failing-steps.ts';
 import type { Symptom } from '../logs/symptoms/symptom.ts';
@@ -10,10 +10,10 @@ const CANCELLED = /The (?:operation|run|job) was cancell?ed|strategy configurati
 const TIMED_OUT =
   /exceeded the maximum execution time|has timed out after|execution took longer|Timeout has been exceeded/;
 
-/** Only a job that checks on others says this. */
+/** Only a job that checks on others runs this. */
+const GATE_SCRIPT = /\bneeds\.[\w*-]+\.result|\balls-green\b/;
 const GATE_WORDS = anyOf(
   [
-    /\bneeds\.[\w*-]+\.result|\balls-green\b/,
     /\b(?:one or more|some(?: of the)?|at least one|required|dependent|upstream|previous|not all) (?:[\w-]+ ){0,4}(?:jobs?|check runs?) .{0,40}(?:fail|did not|cancel|succe)/,
     /\brequired (?:status )?checks? .{0,30}(?:fail|did not)/,
   ],
@@ -21,17 +21,23 @@ const GATE_WORDS = anyOf(
 );
 const GATE_NAME =
   /^\W*(?:all[\W_].*(?:pass|green|ok|good|succe|done|complete|checks|jobs)|(?:.*[\W_])?(?:gate|conclusion|required(?:[\W_]checks?)?|(?:ci|checks?|tests?|build|pr|merge|final)[\W_](?:success|passed|ok|green|status|results?|done|complete))\W*$)/i;
-/** A gate's own error, in whatever words, is about jobs and their results. */
-const ABOUT_JOBS =
-  /\b(?:jobs?|checks?|needs|results?|conclusion|status|workflow|did not succeed)\b|: ?"?(?:failure|cancelled)\b/i;
+/** The results that GitHub gives for the jobs that a gate waits on. */
+const JOB_RESULT = /(?:[:=→>] ?|\b(?:result|status|is|was) )["']?(?:success|failure|cancelled|skipped)\b["',.]?$/;
+const GATE_VOCABULARY = new Set(
+  `a all an and are at been build by cancelled canceled check checks ci complete conclusion dependencies dependency did
+  error fail failed failing failure following for found has have is job jobs least more needed needs not of one or pass
+  passed pipeline previous required result results some status succeed succeeded success successful successfully test
+  tests the there upstream was were with workflow`.split(/\s+/),
+);
 
 const SIBLING_WINDOW_MS = 12 * 3_600_000;
 /** A matrix starts over some minutes, so the entry that failed may have started after one that it stopped. */
 const START_SPREAD_MS = 10 * 60_000;
+const QUEUE_MS = 3_600_000;
 
 /** Failed jobs beside this one that could have made it fail, leaving out those that a retry had put right by then. */
-export function possibleCauses(job: Job, history: History): Job[] {
-  const until = job.time + job.seconds * 1000 + (job.status === 'cancelled' ? START_SPREAD_MS : 0);
+export function possibleCauses(job: Job, history: History, stopped: boolean): Job[] {
+  const until = job.time + job.seconds * 1000 + (stopped ? START_SPREAD_MS : 0);
   const siblings = history
     .siblings(job)
     .filter((other) => other.time <= until && other.time > job.time - SIBLING_WINDOW_MS);
@@ -40,7 +46,19 @@ export function possibleCauses(job: Job, history: History): Job[] {
       (other) =>
         other.name === failed.name && other.status === 'passed' && other.time > failed.time && other.time < job.time,
     );
-  return siblings.filter((other) => other.status === 'failed' && !wasPutRight(other));
+  // Fail-fast stays within a workflow, and strikes as the other job ends.
+  const couldStop = (other: Job): boolean =>
+    job.run !== '' || (other.workflow === job.workflow && other.time + other.seconds * 1000 > job.time - QUEUE_MS);
+  return siblings.filter((other) => other.status === 'failed' && !wasPutRight(other) && (!stopped || couldStop(other)));
+}
+
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/\p{L}+/gu) ?? [];
+
+/** A gate speaks of other jobs and their results. Any word beyond that may be a fault of the job's own. */
+function isAboutJobs(text: string, causes: Job[]): boolean {
+  if (JOB_RESULT.test(text) || (GATE_WORDS.test(text) && !/:./.test(text.replace(/^error: /i, '')))) return true;
+  const names = new Set(causes.flatMap(({ name }) => wordsOf(name)));
+  return wordsOf(text).every((word) => GATE_VOCABULARY.has(word) || names.has(word));
 }
 
 /** Whether a job failed with no fault of its own: it was stopped, or it only reports on other jobs. */
@@ -55,9 +73,13 @@ export function knockOnOf(
   if (job.status === 'cancelled') return says(TIMED_OUT) ? undefined : 'cancelled';
   const faults = symptoms.filter((symptom) => symptom.kind !== 'hint');
   if (faults.length === 0 && says(CANCELLED)) return 'cancelled';
-  if (faults.some((symptom) => symptom.kind === 'test' || !ABOUT_JOBS.test(symptom.text))) return undefined;
+  if (faults.some((symptom) => symptom.kind === 'test')) return undefined;
+  if (says(GATE_SCRIPT)) return 'gate';
+  const causes = possibleCauses(job, history, false).filter((other) => other.time <= job.time);
+  const lastWords = failing.findLast(({ kind, text }) => (kind === 'output' || kind === 'error') && text)?.text ?? '';
+  const told = [...symptoms.map(({ title }) => title), withoutTag(lastWords)];
+  if (!told.every((text) => isAboutJobs(text, causes))) return undefined;
   if (says(GATE_WORDS)) return 'gate';
   const onlyExits = symptoms.length === 0 && failing[0]?.step === 'Run exit 1';
-  const hasCause = possibleCauses(job, history).some((other) => other.time <= job.time);
-  return (GATE_NAME.test(job.name) || onlyExits) && hasCause ? 'gate' : undefined;
+  return (GATE_NAME.test(job.name) || onlyExits) && causes.length > 0 ? 'gate' : undefined;
 }

@@ -48,9 +48,13 @@ function outageIn(symptom: Symptom): string | undefined {
   return hosts.length === 0 && FETCHING_TOOL.test(text) ? `a registry failed: ${networkFault}` : undefined;
 }
 
+/** What tools say once a download has failed. */
+const FETCH_FAILED =
+  /download|fetch|install|resolv|clone|pull|transfer|retriev|request|connect|registry|repositor|upload|\bhttp|matching distribution|find a version|\b(?:tar|gzip|unzip)\b|Max retries/i;
+
 /**
- * What failed outside the project, if that accounts for the whole job.
- * Errors that follow an outage in its step are its consequences, but a failed test or a compiler's error is its own matter.
+ * What failed outside the project, if that accounts for the whole job. A job may survive a network error, so another
+ * error counts as its consequence only if it follows in the same step and speaks of fetching.
  */
 export function outageOf(symptoms: Symptom[]): string | undefined {
   const outages = symptoms.map(outageIn);
@@ -59,6 +63,13 @@ export function outageOf(symptoms: Symptom[]): string | undefined {
     outages[index] !== undefined ||
     (symptom.kind !== 'test' &&
       symptom.step === first?.step &&
+      (outages[0]?.startsWith('the runner') || FETCH_FAILED.test(symptom.title)) &&
       !symptom.lines.some((line) => isDiagnostic(line.text.replace(/^##\[error\]|^\[ERROR\] /, ''))));
   return symptoms.every(isAccountedFor) ? outages[0] : undefined;
+}
+
+/** Where an outage doesn't account for the job, the job's own errors lead, and give an issue its title. */
+export function ownErrorsFirst(symptoms: Symptom[]): Symptom[] {
+  const isOutside = new Set(symptoms.filter(outageIn));
+  return [...symptoms.filter((symptom) => !isOutside.has(symptom)), ...isOutside];
 }

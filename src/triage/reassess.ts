@@ -13,7 +13,9 @@ export const QUIET_DAYS = 30;
 const RECONSIDER_MS = 30 * DAY_MS;
 
 function linkKnockOn(failure: Failure, history: History, withFaults: Map<string, Failure>): Partial<Assessment> {
-  const causes = possibleCauses(failure.job, history).flatMap((job) => withFaults.get(job.id) ?? []);
+  const causes = possibleCauses(failure.job, history, failure.knockOn === 'cancelled').flatMap(
+    (job) => withFaults.get(job.id) ?? [],
+  );
   const cause = causes.find(({ job }) => job.workflow === failure.job.workflow) ?? causes[0];
   if (!cause) return { verdict: 'new', sameAs: null, blame: 'unknown', proof: null };
   return { verdict: 'repeat', sameAs: cause.id, blame: cause.blame, proof: `follows from job ${cause.id}` };

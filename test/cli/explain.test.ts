@@ -22,6 +22,12 @@ describe('culprit explain', () => {
     expect([status, stderr]).toEqual([1, 'culprit: gone.log: no such file\n']);
   });
 
+  it("redacts a file's name", async () => {
+    const name = `ghp_${'a1B2'.repeat(9)}`;
+    const { rows } = await culprit(['explain', '--json', name], { cwd: folderWith({ [name]: 'error: a' }) });
+    expect(rows[0].log).toBe('[REDACTED]');
+  });
+
   it("keeps a log's words from commanding a GitHub runner", async () => {
     const input = githubLog('error: bad ##[add-mask]x');
     const env = { GITHUB_ACTIONS: 'true' };

@@ -45,10 +45,13 @@ describe('what is stored', () => {
     expect(await project.json('sql', query)).toEqual([{ tests: 1, failures: 3, timed: 2, steps: 2 }]);
   });
 
-  it.each(['DROP TABLE jobs', 'SELECT 1; TRUNCATE TABLE jobs', 'SELEC 1'])('is safe from "%s"', async (query) => {
-    expect(await project.run(['sql', query])).toMatchObject({ status: 1, stdout: '' });
-    expect(await project.json('sql', 'SELECT count() AS n FROM jobs')).toEqual([{ n: 3 }]);
-  });
+  it.each(['DROP TABLE jobs', 'SELECT 1; TRUNCATE TABLE jobs', 'SELEC 1', "SELECT 1 INTO OUTFILE 'out.txt'"])(
+    'is safe from "%s"',
+    async (query) => {
+      expect(await project.run(['sql', query])).toMatchObject({ status: 1, stdout: '' });
+      expect(await project.json('sql', 'SELECT count() AS n FROM jobs')).toEqual([{ n: 3 }]);
+    },
+  );
 
   it('takes in a log that arrives late, without doubling its job', async () => {
     writeFiles(project.folder, { 'arrives-late.log': githubLog(HOSTILE) });

@@ -47,6 +47,7 @@ const STORIES = [
       output: "fatal: unable to access 'https://example.com/a.git/': Could not resolve host: example.com",
     },
     { id: 'localhost', output: 'Error: connect ECONNREFUSED 127.0.0.1:5432' },
+    { id: 'survived', output: 'curl: (28) Failed to connect to example.com port 443\nTypeError: cart is not iterable' },
     { id: 'disk', output: 'cp: error writing out.bin: No space left on device' },
   ]),
   ...inRepo('gates', [
@@ -54,6 +55,23 @@ const STORIES = [
     { id: 'stopped', commit: A, job: 'test (20)', text: stopped, hours: 0.01 },
     { id: 'gate', commit: A, job: 'all checks passed', step: 'exit 1', output: ' ', hours: 0.1 },
     { id: 'by-a-person', commit: B, status: 'cancelled', text: stopped },
+  ]),
+  ...inRepo('no-gates', [
+    { id: 'lone', commit: B, output: 'Error: Spark: one or more jobs failed: OutOfMemory' },
+    { id: 'sibling', commit: A, output: MISSING },
+    { id: 'coverage', commit: A, job: 'coverage-gate', output: 'Coverage check failed: 61% is below 80%', hours: 0.1 },
+    { id: 'quality', commit: A, job: 'quality-gate', output: 'QUALITY GATE STATUS: FAILED', hours: 0.1 },
+    { id: 'smoke', commit: A, job: 'smoke-test-results', output: '3 endpoints returned 500', hours: 0.1 },
+    { id: 'real-gate', commit: A, job: 'ci-status', output: 'lint: success\ntest: failure', hours: 0.1 },
+    { id: 'other-workflow', commit: A, workflow: 'docs', job: 'pages', status: 'cancelled', text: stopped, hours: 0.1 },
+  ]),
+  ...inRepo('bases', [
+    { commit: A },
+    { commit: B, output: MISSING },
+    { id: 'base-passed', branch: 'tax', pullRequest: 1, base: A, output: MISSING },
+    { commit: C, output: tool('tsc.a1') },
+    {},
+    { id: 'base-failed', branch: 'cart', pullRequest: 2, base: C, output: tool('tsc.b') },
   ]),
 ];
 
@@ -118,6 +136,22 @@ describe('culprit triage', () => {
       expect(job[id]).toMatchObject({ verdict: 'repeat', sameAs: 'cause', issues: job.cause.issues });
     expect(issues.filter(({ repo }) => repo === 'gates')).toMatchObject([{ jobs: 1 }]);
     expect(job['by-a-person']).toBeUndefined();
+  });
+
+  it('does not blame infra for a network error that the job survived', () => {
+    expect(job.survived).toMatchObject({ blame: 'unknown', title: 'TypeError: cart is not iterable' });
+  });
+
+  it('takes no job with a fault of its own for a gate', () => {
+    for (const id of ['lone', 'coverage', 'quality', 'smoke'])
+      expect(job[id]).toMatchObject({ id, verdict: 'new', knockOn: null });
+    expect(job['real-gate']).toMatchObject({ knockOn: 'gate', sameAs: 'sibling' });
+    expect(job['other-workflow']).toBeUndefined();
+  });
+
+  it("judges a pull request by its base, not by the default branch's other commits", () => {
+    expect(job['base-passed'].blame).not.toBe('main');
+    expect(job['base-failed'].blame).toBe('unknown');
   });
 
   it('changes nothing when run again', async () => {

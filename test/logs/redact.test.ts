@@ -46,6 +46,17 @@ describe('redaction', () => {
     [`aws_secret_access_key = ${filler(40)}`, 'aws_secret_access_key = [REDACTED]'],
     ['"client_secret": "two words"', '"client_secret": "[REDACTED]"'],
     ['curl -u bot:hunter2 https://example.com', 'curl -u bot:[REDACTED] https://example.com'],
+    ['DB_PASSWORD_PROD=hunter API_TOKEN_STAGING: abcdef', 'DB_PASSWORD_PROD=[REDACTED] API_TOKEN_STAGING: [REDACTED]'],
+    [`STRIPE_KEY=${filler(20)} APP_KEY=base64:${filler(20)}`, 'STRIPE_KEY=[REDACTED] APP_KEY=[REDACTED]'],
+    ['DB_PASSWORD=ab1cd;ef2&gh3,ij4', 'DB_PASSWORD=[REDACTED]'],
+    ['Server=db;Password=ab1;cd2;User Id=app', 'Server=db;Password=[REDACTED];User Id=app'],
+    ['TOKEN_URL=https://example.com/?secret=abcdef', 'TOKEN_URL=https://example.com/?secret=[REDACTED]'],
+    [`aws configure set aws_secret_access_key ${filler(40)}`, 'aws configure set aws_secret_access_key [REDACTED]'],
+    ['<password>two words</password>', '<password>[REDACTED]</password>'],
+    ['postgres://app:12345#abc@db/shop', 'postgres://app:[REDACTED]@db/shop'],
+    [`Digest realm="x", response="${'6629fae4'.repeat(4)}"`, 'Digest realm="x", response="[REDACTED]"'],
+    ['mysql -u root -phunter2 shop', 'mysql -u root -p[REDACTED] shop'],
+    ["sshpass -p 'two words' ssh host", 'sshpass -p [REDACTED] ssh host'],
     ['docker login -u bot -p hunter2', 'docker login -u bot -p [REDACTED]'],
   ])('%s', (text, redacted) => expect(safeText(text)).toBe(redacted));
 
@@ -53,6 +64,8 @@ describe('redaction', () => {
     "SyntaxError: Unexpected token: '}'",
     'GITHUB_TOKEN: ***',
     'token = lexer.next()',
+    'TOKEN_FILE=/run/token1.txt CACHE_KEY=Linux-node20-abc123 TOKEN_LIMIT=4096',
+    'mysql -u root -p shop',
     'error: invalid token: expired at noon',
     'http://localhost:8080/users/@me',
   ])('leaves "%s" alone', (text) => expect(safeText(text)).toBe(text));
@@ -79,10 +92,17 @@ describe('redaction', () => {
     expect(await found(safeText(text))).toEqual([]);
   });
 
-  it.each(['token=', '://a:', 'curl -u ', 'eyJ', 'authorization: ', '-----BEGIN PRIVATE KEY-----'])(
-    'finds a token after a megabyte of "%s"',
-    (unit) => {
-      expect(safeText(`${unit.repeat(1e6 / unit.length)} @ ${TOKENS[0]}`)).not.toContain(TOKENS[0]);
-    },
-  );
+  it.each([
+    'token=',
+    'token_url=',
+    'mysql ',
+    '<token>',
+    '://a:',
+    'curl -u ',
+    'eyJ',
+    'authorization: ',
+    '-----BEGIN PRIVATE KEY-----',
+  ])('finds a token after a megabyte of "%s"', (unit) => {
+    expect(safeText(`${unit.repeat(1e6 / unit.length)} @ ${TOKENS[0]}`)).not.toContain(TOKENS[0]);
+  });
 });

@@ -21,6 +21,9 @@ describe('masking', () => {
     ["Cannot find module 'left-pad'", "Cannot find module 'right-pad'"],
     ['ECONNREFUSED 127.0.0.1:5432', 'ECONNREFUSED 127.0.0.1:6379'],
     ['error TS2304', 'error TS2339'],
+    ['ORA-00942', 'ORA-12541'],
+    ['(SQLSTATE 23505)', '(SQLSTATE 40001)'],
+    ['errorCode=11000', 'errorCode=11600'],
     ['CVE-2025-12345', 'CVE-2025-54321'],
     ['requires react@17.0.2', 'requires react@18.2.0'],
   ])('keeps "%s" apart from "%s"', (a, b) => expect(mask(a)).not.toBe(mask(b)));
@@ -47,6 +50,7 @@ describe('symptoms', () => {
     'make: *** [Makefile:3: all] Error 2',
     'error Command failed with exit code 1.',
     '2 failing',
+    'ERROR: InvocationError for command /opt/py/bin/pytest tests (exited with code 1)',
   ])('finds none in "%s"', async (line) => expect(await symptomsOf(githubLog(line))).toEqual([]));
 
   it('tells a kill from an ordinary exit', async () => {

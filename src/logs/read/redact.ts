@@ -24,10 +24,10 @@ const TOKEN = anyOf(
 const HAS_TOKEN = new RegExp(TOKEN.source);
 
 const MAY_NAME_A_SECRET =
-  /token|secret|passw|passp|[_-]pass|pwd|key|auth|cookie|credential|bearer|sig(?:nature)?=|hooks|curl |login /i;
+  /token|secret|passw|passp|[_-]pass|pwd|key|auth|cookie|credential|bearer|sig(?:nature)?=|hooks|curl |login |sshpass|mysql|mariadb|redis-cli|digest /i;
 /** A user and password in a URL, or a token in place of both. */
 const URL_SECRETS = [
-  /(:\/\/[^\s/:@]{0,128}:)(?!\d{1,5}[/?#])(?:[^\s/"<>]{1,512}|[^\s@"<>]{1,128})(?=@[\w[])/g,
+  /(:\/\/[^\s/:@]{0,128}:)(?!\d{1,5}(?:\/|[?#][\w-]{1,64}=))(?:[^\s/"<>]{1,512}|[^\s@"<>]{1,128})(?=@[\w[])/g,
   /(:\/\/)[\w-]{24,512}(?=(?::[^\s/@]{0,32})?@)/g,
 ];
 
@@ -39,6 +39,10 @@ const INTRODUCED_SECRETS = [
   /(\b(?:set-)?cookie["']?: ?["']?)[\w.-]{1,64}=[^"']+/gi,
   /(\bcurl\b.{0,300}? (?:-u|--user)[ =]?["']?[^\s:]{1,128}:)[^\s"']+/g,
   /(\b(?:docker|podman|helm registry) login\b.{0,200}? -p[ =]?)\S+/g,
+  /(\bsshpass -p ?|\b(?:mysql|mariadb)[\w-]{0,8} (?:.{0,200}? )?-p|\bredis-cli (?:.{0,200}? )?-a )(?![$*])(?:"[^"]{1,256}"|'[^']{1,256}'|\S+)/g,
+  /(\b(?:config(?:ure)? set|set-secret) [\w.:/-]{0,100}(?:secret|token|password|[_-]key)[\w-]{0,24} )(?![-<$*])\S{4,}/gi,
+  /(<(?:[\w.:-]{0,40}(?:password|passphrase|secret|token)|[\w:-]{0,20}(?:api|private|access)[_-]?key)>)(?![$*])[^<]{1,4096}(?=<\/)/gi,
+  /(\bDigest .{0,1000}?\bresponse=\\?"?)[0-9a-f]{16,}/gi,
   /( --?(?:[a-z-]{1,24}-)?(?:password|token|secret|api-key) )(?![-<$*]|(?:is|or|and|to|flag|option)\b)\S{4,}/g,
 ];
 
@@ -46,10 +50,24 @@ const AUTHORIZATION =
   /(authorization\\?["']?\]?\s{0,4}(?:=>|[:=])\s{0,4}\[?\s?\\?["']?)(?:([a-z][\w-]{2,20}) )?([^\s"'\\]{4,})/gi;
 const AUTH_SCHEME = /^(?:basic|bearer|token|digest|negotiate|ntlm|oauth|api-?key|bot|sharedkey)$/i;
 
-const ASSIGNMENT =
-  /((?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|;pwd|secret|token|credentials?|[_"]auth|(?:api|access|secret|private|account|signing|encryption|license|master|deploy)[_-]?key)(?:[_-](?:base|value|\d{1,2}))?\\?["']?)( {0,4}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8})("[^"]{1,4096}"|'[^']{1,4096}'|\\"[^"]{1,4096}"|[^\s"'&;,]+)/gi;
+const SECRET_WORD =
+  /passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|;pwd|secret|token|credentials?|[_"]auth|(?:api|access|secret|private|account|signing|encryption|license|master|deploy)[_-]?key/;
+const SECRET_NAME = new RegExp(`(?:${SECRET_WORD.source})(?:[_-](?:base|value|\\d{1,2}))?\\\\?["']?$`, 'i');
+/** Names such as `STRIPE_KEY` and `DB_PASSWORD_PROD` may hold a secret. These ones only say something about one. */
+const ABOUT_A_SECRET =
+  /[_-](?:file|path|dir|ur[il]|endpoint|host|name|id|arn|ref|type|kind|mode|method|provider|source|version|length|size|count|limit|ttl|expiry|at|env|var|user(?:name)?|header|prefix|enabled)\W*$|(?:cache|primary|foreign|public|pub|sort|partition|idempotency|restore|project|host|gpg)[_-]key/i;
+/** A separator belongs to the value, unless another setting follows it. */
+const BARE_VALUE = /[^\s"'&;,]+(?:[&;,](?![\w.-]{1,64}(?: \w{1,16})?[=:])[^\s"'&;,]+){0,16}/;
+const ASSIGNMENT = new RegExp(
+  `((?:${SECRET_WORD.source}|[_-]key)(?:[_-][a-z\\d]{1,16}){0,3}\\\\?["']?)( {0,4}(?:=>|:=|=(?!=)|:(?!:))[ \\t]{0,8})` +
+    `("[^"]{1,4096}"|'[^']{1,4096}'|\\\\"[^"]{1,4096}"|${BARE_VALUE.source})`,
+  'gi',
+);
 const NO_SECRET =
   /^\\?["']?(?:\*+|\[?(?:redacted|secure|masked|hidden)\]?|true|false|null|nil|none|undefined|read|write|string|str|\$\{.*|\$\(.*|\$[A-Z_]+|<.*>|.{0,3}?)\\?["']?[)}\]]?$/i;
+
+/** A value that is no secret itself may hold one, as in `TOKEN_URL=https://host/?secret=x`. */
+const MAX_NESTED_CHARS = 4100;
 
 const KEY_BEGIN = /-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----/;
 const KEY_END = /-----END [A-Z0-9 ]{0,40}PRIVATE KEY/;
@@ -73,6 +91,11 @@ function redactAuthorization(whole: string, header: string, scheme: string | und
 function redactAssignment(whole: string, name: string, sign: string, value: string, at: number, line: string): string {
   if (NO_SECRET.test(value.slice(0, 200))) return whole;
   const before = line.slice(Math.max(0, at - 12), at);
+  if (!SECRET_NAME.test(before + name)) {
+    const isVariable = name === name.toUpperCase() && !name.endsWith('KEY') && !/^[\d.]+$/.test(value);
+    const mayBeSecret = !ABOUT_A_SECRET.test(before + name) && (isVariable || looksRandom(value));
+    if (!mayBeSecret) return name + sign + (value.length < MAX_NESTED_CHARS ? redactAssignments(value) : value);
+  }
   if (/(?:unexpected|illegal|unknown) $/i.test(before)) return whole;
   const quoteMark = /^\\?["']/.exec(value)?.[0] ?? '';
   // Source code assigns expressions to such names, as in `token = lexer.next()`.
@@ -88,12 +111,14 @@ function redactAssignment(whole: string, name: string, sign: string, value: stri
   return isSecret ? `${name}${sign}${quoteMark}${REDACTED}${quoteMark}` : whole;
 }
 
+const redactAssignments = (text: string): string => text.replace(ASSIGNMENT, redactAssignment);
+
 function redactLine(line: string): string {
   let text = HAS_TOKEN.test(line) ? line.replace(TOKEN, REDACTED) : line;
   if (text.includes('@')) for (const pattern of URL_SECRETS) text = text.replace(pattern, `$1${REDACTED}`);
   if (!MAY_NAME_A_SECRET.test(text)) return text;
   for (const pattern of INTRODUCED_SECRETS) text = text.replace(pattern, `$1${REDACTED}`);
-  return text.replace(AUTHORIZATION, redactAuthorization).replace(ASSIGNMENT, redactAssignment);
+  return redactAssignments(text.replace(AUTHORIZATION, redactAuthorization));
 }
 
 /** Redacts the lines of one text, in order. It has state because a private key spans lines. */
@@ -118,11 +143,13 @@ export class Redactor {
   }
 }
 
-/** Cleans and redacts text that doesn't come from a log: a name, a test report's message, a commit's subject. */
-export function safeText(text: string): string {
+export function redactText(text: string, clean = (line: string): string => line): string {
   const redactor = new Redactor();
   return text
     .split('\n')
-    .map((line) => redactor.redact(visibleText(line)))
+    .map((line) => redactor.redact(clean(line)))
     .join('\n');
 }
+
+/** Cleans and redacts text that doesn't come from a log: a name, a test report's message, a commit's subject. */
+export const safeText = (text: string): string => redactText(text, visibleText);

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file's job is to remove them
 import { anyOf } from '../patterns.ts';
 
-const NEEDS_CLEANING = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffd]|\^\[\[/;
+const NEEDS_CLEANING = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffd\xa0]|\^\[\[/;
 
 const ESCAPES = anyOf(
   [
@@ -31,7 +31,7 @@ function applyBackspaces(text: string): string {
 /** What a person would see of one line of terminal output. The result is safe to print. */
 export function visibleText(raw: string): string {
   if (!NEEDS_CLEANING.test(raw)) return raw.trimEnd();
-  const drawings = raw.replace(LINE_RESTART, '\r').replace(ESCAPES, '').split('\r');
+  const drawings = raw.replace(LINE_RESTART, '\r').replace(ESCAPES, '').replaceAll('\xa0', ' ').split('\r');
   for (const drawing of drawings.reverse()) {
     const text = (drawing.includes('\b') ? applyBackspaces(drawing) : drawing).replace(INVISIBLE, '').trimEnd();
     if (text) return text;

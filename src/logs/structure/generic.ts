@@ -22,8 +22,9 @@ const OUTCOME = anyOf(
     /^(?:#\d+ )?(?:buildx failed with: )?ERROR: (?:failed to (?:solve|build): ){0,2}(?:process|executor failed running) .*exit code: \d+$/,
     /^(?:error: )?(?:issues found|process didn't exit successfully)|^ERR_PNPM_RECURSIVE_\w+ |^\S*ELIFECYCLE\b|^Failed: +\S+#\S+$/,
     /^(?:subprocess\.)?CalledProcessError: Command .* returned non-zero exit status \d+\.?$|^error: command failed: /,
+    /^ERROR: InvocationError(?::| for command )|^(?:ERROR: +)?[\w.-]+: (?:commands failed$|FAIL code \d|exit \d+ \([\d.]+ seconds\) )|^evaluation failed :\(/,
     /^(?:error: )?the (?:operation|run|job) was cancell?ed|^ERROR: Job failed: (?:exit|cancel|command terminated)/,
-    /^(?:error:? )?(?:one or more|some(?: of the)?|at least one|required|dependent|upstream|previous) (?:[\w-]+ ){0,4}(?:jobs?|checks?|check runs?) .{0,40}(?:fail|did not|cancel)/,
+    /^(?:error:? )?(?:one or more|some(?: of the)?|at least one|required|dependent|upstream|previous) (?:[\w-]+ ){0,4}(?:jobs?|checks?|check runs?) .{0,40}(?:fail|did not|cancel)[^:]*$/,
   ],
   'i',
 );

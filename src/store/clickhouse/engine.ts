@@ -37,6 +37,8 @@ async function* readOnly(folder: string, sql: string): AsyncGenerator<string> {
     session.query(`USE ${DATABASE}; SET ${SETTINGS}, output_format_json_escape_forward_slashes = 0, readonly = 1`);
     // This refuses several statements, and a FORMAT clause would break the promise of JSON lines.
     const statement = session.queryBind('SELECT formatQuerySingleLine({sql:String})', { sql }, 'TSVRaw').trim();
+    if (/ INTO OUTFILE /.test(statement.replace(/'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/g, "''")))
+      throw new Error('(READONLY)');
     const query = statement.replace(/ FORMAT \w+$/, '');
     const chunks = /^(?:SELECT|WITH|\()/.test(query)
       ? session.queryStream(query, { format: 'JSONEachRow' })
