@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 
@@ -18,7 +19,7 @@ async function emptyPostgres() {
 
 await rm('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { cli: 'src/cli/main.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', decide: 'src/decide/index.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -31,3 +32,4 @@ await build({
 });
 await chmod('dist/cli.js', 0o755);
 await writeFile('dist/empty-postgres.tgz', await emptyPostgres());
+execSync('npm exec --no -- tsc --project tsconfig.types.json', { stdio: 'inherit' });

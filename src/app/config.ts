@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import envPaths from 'env-paths';
+import { defaultDataFolder } from '../decide/folder.ts';
 import { Refusal } from './errors.ts';
 
 const DEFAULT_LOCK_SECONDS = 30;
@@ -15,7 +15,7 @@ export function loadConfig(flags: { data?: string | undefined }, env = process.e
   if (!(lockSeconds >= 0))
     throw new Refusal(`CULPRIT_LOCK_TIMEOUT must be a number of seconds, not "${env.CULPRIT_LOCK_TIMEOUT}".`);
   return {
-    dataFolder: resolve(flags.data || env.CULPRIT_DATA || envPaths('culprit', { suffix: '' }).data),
+    dataFolder: flags.data ? resolve(flags.data) : defaultDataFolder(env),
     lockTimeoutMs: lockSeconds * 1000,
   };
 }

@@ -10,6 +10,9 @@ const load = {
   issues: () => import('./commands/issues.ts'),
   log: () => import('./commands/log.ts'),
   sql: () => import('./commands/sql.ts'),
+  decide: () => import('./commands/decide.ts'),
+  review: () => import('./commands/review.ts'),
+  reports: () => import('./commands/reports.ts'),
 };
 
 const CHECKOUT = ['--checkout <dir>', 'the git checkout in which to look for commits'] as const;
@@ -50,6 +53,41 @@ function addIssueCommands(program: Command): void {
     .option('--commit <commit>', 'the commit that fixed it')
     .option(...CHECKOUT)
     .action(async (id, _, command) => (await load.issues()).resolve(id, command.optsWithGlobals()));
+}
+
+function addDecisionCommands(program: Command): void {
+  const QUESTION = ['--question <file>', 'the question, as JSON'] as const;
+  program
+    .command('decide')
+    .description('answer a question for each {"state"} line of standard input')
+    .requiredOption(...QUESTION)
+    .option('--shadow', 'compare with the "answer" that each line brings')
+    .option('--timeout <ms>', 'the time allowed for each line', positiveInteger)
+    .action(async (_, command) => (await load.decide()).decide(command.optsWithGlobals()));
+  program
+    .command('teach')
+    .description('train the local tier on {"state", "answer"} lines of standard input')
+    .requiredOption(...QUESTION)
+    .action(async (_, command) => (await load.decide()).teach(command.optsWithGlobals()));
+  program
+    .command('calibrate')
+    .description('fit thresholds from the decision log, and report on shadow mode')
+    .action(async (_, command) => (await load.reports()).calibrate(command.optsWithGlobals()));
+  program
+    .command('review')
+    .description('answer what waits for a person')
+    .argument('[id]', 'one decision')
+    .argument('[answer]', 'its answer')
+    .option('--checks', 'check a random sample of settled answers instead')
+    .action(async (id, answer, _, command: Command) => {
+      if (id !== undefined && answer === undefined) command.error("error: missing required argument 'answer'");
+      await (await load.review()).run(id === undefined ? undefined : { id, answer }, command.optsWithGlobals());
+    });
+  program
+    .command('costs')
+    .description('tokens and spending by model, role and tier')
+    .option('--days <n>', 'only the last so many days', positiveInteger)
+    .action(async (_, command) => (await load.reports()).costs(command.optsWithGlobals()));
 }
 
 export function buildProgram(): Command {
@@ -96,6 +134,7 @@ export function buildProgram(): Command {
     .description('query the stored lines, jobs and tests')
     .argument('<query>', 'one ClickHouse statement that only reads')
     .action(async (query, _, command) => (await load.sql()).run(query, command.optsWithGlobals()));
+  addDecisionCommands(program);
   program
     .command('example')
     .description("triage two weeks of a made-up project's CI")

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll } from 'vitest';
+import { MODEL_CACHE } from './fetch-model.ts';
 
 // No test may reach a real model, or the settings and data of whoever runs it.
 const PERSONAL =
@@ -14,6 +15,7 @@ Object.assign(process.env, {
   TEST_SCRATCH: scratch,
   CULPRIT_DATA: join(scratch, 'data'),
   CULPRIT_CONFIG: join(scratch, 'config.json'),
+  CULPRIT_CACHE: MODEL_CACHE,
 });
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 

@@ -6,7 +6,8 @@ import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines, tell } from '../output.ts';
 import { nextStep, renderFinding, renderIssue, renderIssueList } from '../render/issue.ts';
 import { dim, plural } from '../render/style.ts';
-import { suggester, withStore } from '../session.ts';
+import { withStore } from '../session.ts';
+import { suggester } from '../suggest.ts';
 
 const iso = (time: number): string => new Date(time).toISOString();
 

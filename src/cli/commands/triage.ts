@@ -5,7 +5,8 @@ import { printJson, printLines, reportProblem, showStatus, tell } from '../outpu
 import { progressBar } from '../render/progress.ts';
 import { plural } from '../render/style.ts';
 import { renderTriage } from '../render/triage.ts';
-import { suggester, withStore } from '../session.ts';
+import { withStore } from '../session.ts';
+import { suggester } from '../suggest.ts';
 
 const NAMED_FILES = 3;
 

@@ -3,7 +3,7 @@ import type { Finding, Onset } from '../../investigate/finding.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import type { Blame, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { groupBy, shortCommit } from '../../triage/history.ts';
-import type { Suggest } from '../session.ts';
+import type { Suggest } from '../suggest.ts';
 import { hang, quoted, table, truncate, WIDTH } from './layout.ts';
 import { bold, cyan, dim, magenta, minute, percent, plural, red, yellow } from './style.ts';
 

@@ -7,7 +7,7 @@ const REDRAW_MS = 80;
 /** Work that ends sooner than this needs no bar. */
 const PATIENCE_MS = 300;
 
-export function progressBar(): (progress: Progress) => void {
+export function progressBar(): (progress: Omit<Progress, 'doing'> & { doing: string }) => void {
   let nextDraw = performance.now() + PATIENCE_MS;
   return ({ doing, done, total, lines }) => {
     if (performance.now() < nextDraw) return;

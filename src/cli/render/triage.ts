@@ -3,7 +3,7 @@ import type { Finding } from '../../investigate/finding.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import type { Verdict, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { shortCommit } from '../../triage/history.ts';
-import type { Suggest } from '../session.ts';
+import type { Suggest } from '../suggest.ts';
 import { nextStep, onsetText, vitals } from './issue.ts';
 import { hang, quoted, truncate, WIDTH } from './layout.ts';
 import { bold, dim, green, plural, red, yellow } from './style.ts';

@@ -153,3 +153,10 @@ export function redactText(text: string, clean = (line: string): string => line)
 
 /** Cleans and redacts text that doesn't come from a log: a name, a test report's message, a commit's subject. */
 export const safeText = (text: string): string => redactText(text, visibleText);
+
+/** Whether a field's name marks its value as a secret, as it would in a line of JSON. */
+export function isSecretField(name: string, value: string): boolean {
+  if (!MAY_NAME_A_SECRET.test(name) && !/^pass$/i.test(name)) return false;
+  const [lead, sample] = [`"${name.replace(/^(?=pass$|pwd$)/i, '_')}": `, JSON.stringify(value.slice(0, 200))];
+  return redactLine(lead + sample) !== lead + redactLine(sample);
+}

@@ -1,8 +1,9 @@
 import { triage } from './migrations/001-triage.ts';
+import { decisions } from './migrations/002-decisions.ts';
 import type { Postgres } from './sql.ts';
 
 /** Append only. */
-const MIGRATIONS: string[] = [triage];
+const MIGRATIONS: string[] = [triage, decisions];
 
 export async function migratePostgres(postgres: Postgres): Promise<void> {
   await postgres.transaction(async (sql) => {

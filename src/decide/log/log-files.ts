@@ -1,0 +1,79 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { LineFile, today } from '../../models/line-file.ts';
+import type { Question } from '../question.ts';
+import { type Entry, type EntryOf, type History, type LabelEntry, now } from './entries.ts';
+
+export type KnownAnswer = Pick<LabelEntry, 'id' | 'answer' | 'by' | 'time'>;
+
+/** The decision log as one file of JSON lines a day, which any number of processes append to. */
+export class LogFiles implements History {
+  readonly #folder: string;
+  readonly #answersFolder: string;
+  readonly #answers = new Map<string, { file: LineFile<KnownAnswer>; byId: Map<string, KnownAnswer> }>();
+  readonly #defined = new Map<string, string>();
+  #current: { day: string; file: LineFile<Entry> } | undefined;
+
+  constructor(folder: string) {
+    this.#folder = join(folder, 'log');
+    this.#answersFolder = join(folder, 'answers');
+  }
+
+  append(entries: Entry[]): void {
+    const day = today();
+    if (this.#current?.day !== day) this.#current = { day, file: this.file(`${day}.jsonl`) };
+    this.#current.file.append(entries);
+  }
+
+  /** Logs a question's wording and stakes, unless this process has already. */
+  define(key: string, { rule: _, ...definition }: Question): void {
+    const { name, action, minConfidence, maxError, wrongUsd, escalateUsd } = definition;
+    const stakes = [name, action, minConfidence, maxError, wrongUsd, escalateUsd].join();
+    if (this.#defined.get(key) === stakes) return;
+    this.append([{ kind: 'question', question: key, time: now(), definition }]);
+    this.#defined.set(key, stakes);
+  }
+
+  /** People's answers and examples also go to a small file of their own, so that deciding never reads the log. */
+  label(question: string, labels: LabelEntry[]): void {
+    if (labels.length === 0) return;
+    this.append(labels);
+    // An outcome may turn out otherwise next time, so it is kept only to overrule an answer that was remembered.
+    const known = labels.filter(({ by, id }) => by !== 'outcome' || this.knownAnswer(question, id));
+    if (known.length > 0)
+      this.#answersTo(question).file.append(known.map(({ id, answer, by, time }) => ({ id, answer, by, time })));
+  }
+
+  knownAnswer(question: string, id: string): KnownAnswer | undefined {
+    const { file, byId } = this.#answersTo(question);
+    for (const rows of file.newRows()) for (const row of rows) byId.set(row.id, row);
+    return byId.get(id);
+  }
+
+  names(): string[] {
+    return existsSync(this.#folder)
+      ? readdirSync(this.#folder)
+          .filter((name) => name.endsWith('.jsonl'))
+          .sort()
+      : [];
+  }
+
+  file(name: string, offset = 0): LineFile<Entry> {
+    return new LineFile(join(this.#folder, name), offset);
+  }
+
+  async *read<Kind extends Entry['kind']>(kinds: Kind[], question?: string): AsyncGenerator<EntryOf<Kind>[]> {
+    const isWanted = (entry: Entry): entry is EntryOf<Kind> =>
+      kinds.includes(entry.kind as Kind) && (!question || ('question' in entry && entry.question === question));
+    for (const name of this.names()) for (const rows of this.file(name).newRows()) yield rows.filter(isWanted);
+  }
+
+  #answersTo(question: string): { file: LineFile<KnownAnswer>; byId: Map<string, KnownAnswer> } {
+    const answers = this.#answers.get(question) ?? {
+      file: new LineFile(join(this.#answersFolder, `${question}.jsonl`)),
+      byId: new Map(),
+    };
+    this.#answers.set(question, answers);
+    return answers;
+  }
+}

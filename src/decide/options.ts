@@ -1,0 +1,25 @@
+import type { EmbeddingSource } from '../models/embedding-files.ts';
+import type { Prices } from '../models/prices.ts';
+import type { AskPerson } from './climb.ts';
+import type { TierSpec } from './tiers/hosted.ts';
+
+/** A tier that isn't named is skipped, so with no options nothing is sent anywhere and nothing is spent. */
+export interface CascadeOptions {
+  decider?: TierSpec | undefined;
+  cheap?: TierSpec | undefined;
+  frontier?: TierSpec | undefined;
+  person?: AskPerson | undefined;
+  /** The local tier's sentence encoder. */
+  embedding?: EmbeddingSource | undefined;
+  /** The data folder. By default, the one that the `culprit` command uses. */
+  data?: string | undefined;
+  /** The cap on each UTC day's spending, shared by all that use the data folder. */
+  dayUsd?: number | undefined;
+  prices?: Prices | undefined;
+  /** The share of confident answers that a higher tier checks. */
+  auditShare?: number | undefined;
+  /** Whether to refit a question in the background once enough has been learnt. True by default. */
+  refit?: boolean | undefined;
+  /** Hears of what is off, such as the embedding model. By default it goes to standard error. */
+  onNotice?: ((message: string) => void) | undefined;
+}
