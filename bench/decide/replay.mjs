@@ -7,14 +7,20 @@ import { draw, leaning, mean, percentile, round, scripted, shuffled } from './su
 const [DECIDER, LLM] = ['jev-1.13', 'gemini-3.8-flash'];
 const SPLITS = 20;
 const AT_ONCE = 50;
-const ITEMS = 'banking77-recorded/items.jsonl';
+
+/** A call that the provider refused has no recorded cost, and counts as free. */
+function itemsOf(rowsOf) {
+  const items = rowsOf('banking77-recorded/items.jsonl');
+  for (const { models } of items) for (const record of Object.values(models)) record.cost_usd ??= 0;
+  return items;
+}
 
 const billOf = (item, { attempts }) =>
   attempts.reduce((sum, { tier }) => sum + item.models[tier === 'decider' ? DECIDER : LLM].cost_usd, 0);
 
 /** Fits on one half in shadow mode, with the LLM as the old path and no true label, and scores on the other half. */
 export async function replay({ question, rowsOf, cascadeWith }) {
-  const items = rowsOf(ITEMS);
+  const items = itemsOf(rowsOf);
   const byState = new Map(items.map((item) => [item.state, item.models]));
   const decider = scripted((state) => [byState.get(state)[DECIDER].answer, byState.get(state)[DECIDER].probability]);
   const cheap = scripted((state) => [byState.get(state)[LLM].answer, 1]);
@@ -104,7 +110,7 @@ function recordedModels(items, question, rate) {
 
 /** At the default thresholds for a 5% bound, through the real retries, with a deadline of 10 s. */
 export async function failing({ question, rowsOf, cascadeWith }) {
-  const items = rowsOf(ITEMS);
+  const items = itemsOf(rowsOf);
   const results = {};
   for (const rate of [0, 0.1]) {
     const { bill, ...models } = recordedModels(items, question, rate);

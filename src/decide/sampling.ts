@@ -2,8 +2,8 @@ import { digest } from './question.ts';
 
 export const DEFAULT_AUDIT_SHARE = 0.02;
 /** A threshold proven on few trials is a strict one. Until the local tier has this many, more of its answers are checked. */
-const AMPLE_TRIALS = 1000;
-const LEARNING_FACTOR = 8;
+const AMPLE_TRIALS = 1500;
+const LEARNING_FACTOR = 12;
 
 /** A number from 0 to 1 that is random across cases and fixed for each, so that asking again can't dodge a check. */
 export const drawOf = (id: string): number => Number.parseInt(digest(id, 8), 16) / 2 ** 32;

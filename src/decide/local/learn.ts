@@ -46,12 +46,12 @@ export function lessonsOf(cases: readonly Case[]): Lesson[] {
 }
 
 /**
- * Up to half of the fair samples, picked by their draw. That is what picks cases for audit too, so new audits are
+ * Fair samples, up to half of all lessons, picked by their draw. That is what picks cases for audit too, so new audits are
  * held out, and the trials follow today's traffic.
  */
 function heldOutOf<T extends Lesson>(lessons: readonly T[]): Set<T> {
   const fair = lessons.filter(({ isFair }) => isFair).map((lesson) => ({ lesson, draw: drawOf(lesson.id) }));
-  const drawn = fair.sort((a, b) => a.draw - b.draw).slice(0, Math.min(MAX_HELD_OUT, fair.length >> 1));
+  const drawn = fair.sort((a, b) => a.draw - b.draw).slice(0, Math.min(MAX_HELD_OUT, lessons.length >> 1));
   return new Set(drawn.map(({ lesson }) => lesson));
 }
 
