@@ -54,8 +54,9 @@ export async function* explain({ sources, passing, budget, onProblem }: ExplainR
     problems.forEach(onProblem);
     return jobs.map(({ job }) => job);
   };
-  const baseline = new PassingLines();
-  for await (const { input } of inputsOf(passing, onProblem)) await read(input, (line) => baseline.add(line.text));
+  const passed = new PassingLines();
+  const baseline = passing.length > 0 ? [passed] : [];
+  for await (const { input } of inputsOf(passing, onProblem)) await read(input, (line) => passed.add(line.text));
   for await (const { source, input } of inputsOf(sources, onProblem)) {
     const condenser = new Condenser();
     const failedTests: TestResult[] = [];
@@ -67,8 +68,7 @@ export async function* explain({ sources, passing, budget, onProblem }: ExplainR
     const worst =
       jobs.find((job) => job.status === 'failed') ?? jobs.find((job) => job.status === 'cancelled') ?? jobs[0];
     if (!worst) continue;
-    const lines =
-      input.log.length > 0 ? excerpt(condenser.lines(), budget, [baseline]) : quoteTests(failedTests, budget);
+    const lines = input.log.length > 0 ? excerpt(condenser.lines(), budget, baseline) : quoteTests(failedTests, budget);
     const log =
       source === '-' && input.origin.row === undefined
         ? '-'

@@ -1,6 +1,5 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { DEFAULT_BUDGET } from '../logs/excerpt.ts';
 import { each, issueNumber, positiveInteger } from './flags.ts';
 
 /** Each command's code is loaded only when it runs, so that `explain` never pays for a database. */
@@ -15,6 +14,7 @@ const load = {
   reports: () => import('./commands/reports.ts'),
 };
 
+const DEFAULT_BUDGET = 4000;
 const CHECKOUT = ['--checkout <dir>', 'the git checkout in which to look for commits'] as const;
 
 function addIssueCommands(program: Command): void {

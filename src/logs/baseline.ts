@@ -10,7 +10,7 @@ const MAX_LINES = 200_000;
  * A hash of the words that masking can't change: those made of letters alone, outside paths.
  * It is far cheaper than a mask, so only lines that share it are ever masked.
  */
-function outlineOf(text: string): number {
+export function outlineOf(text: string): number {
   let outline = 0;
   let word = 0;
   let plain = true;

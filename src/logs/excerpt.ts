@@ -1,111 +1,56 @@
-import { alsoPasses, type Baseline } from './baseline.ts';
-import { type Line, QUOTED_LINE_CHARS, type Quote, quote } from './line.ts';
-import { bare } from './structure/bare.ts';
-import { type Block, findBlocks } from './structure/blocks.ts';
-import { failingSpans, type Span } from './structure/failing-steps.ts';
-import { isFrame, isLibraryFrame } from './structure/frames.ts';
-import { isDump, type Signal } from './structure/signals.ts';
+import type { Baseline } from './baseline.ts';
+import { type Line, type Quote, quote } from './line.ts';
+import { CANDIDATES, type Candidates, candidatesOf } from './ranking/candidates.ts';
+import { smoothed } from './ranking/features.ts';
+import { costOf } from './ranking/prior.ts';
+import { type Ranker, relevanceOf } from './ranking/rank.ts';
 
-export const DEFAULT_BUDGET = 4000;
-
-const WEIGHT: Record<Signal, number> = { test: 1, error: 0.9, logged: 0.45, outcome: 0.45, hint: 0.4, warning: 0.2 };
-const OUTSIDE_FAILING_STEP = 0.15;
-const ALSO_PASSES = 0.05;
-const SEEN_BEFORE = 0.75;
-/** The share of its score that a line passes on to the next one in its block, and to those around the block. */
-const WITHIN_BLOCK = 0.985;
-const LIBRARY_FRAME = 0.6;
-const BESIDE_BLOCK = 0.45;
-const FURTHER_OUT = 0.85;
-/** The last words of a failing step matter even when no pattern knows them. */
-const STEP_END = 0.42;
-const STEP_END_HALF_LIFE_CHARS = 2500;
 /** Lines that score less than this share of the best one are left out, even with budget to spare. */
-const WORTH_SHOWING = 0.1;
+const WORTH_SHOWING = 0.01;
+/** How far long lines give way to short ones. */
+const COST_POWER = 0.7;
+const COST_REACH_LINES = 3;
+const FILLED_GAP = 3;
+const CHARS_PER_CANDIDATE = 10;
 
-const costOf = (line: Line): number => (line.text ? Math.min(line.text.length, QUOTED_LINE_CHARS) + 1 : 0);
-
-class Scores {
-  readonly values: Float32Array;
-  readonly #lines: readonly Line[];
-  readonly #baseline: Baseline;
-
-  constructor(lines: readonly Line[], baseline: Baseline) {
-    this.values = new Float32Array(lines.length);
-    this.#lines = lines;
-    this.#baseline = baseline;
+/** Raises scores so that any cut-off leaves whole passages: no small hole, and no detail without its error. */
+function inPassages(scores: Float32Array, { blocks }: Candidates): Float32Array {
+  const most = (from: number, to: number): number =>
+    scores.subarray(Math.max(0, from), to + 1).reduce((a, b) => Math.max(a, b), 0);
+  for (const { head, first, last, above } of blocks) {
+    const best = most(first, last) * 1.001;
+    for (const at of [head, first, above?.first ?? head]) scores[at] = Math.max(scores[at] as number, best);
   }
-
-  addBlock(block: Block, weight: number): void {
-    this.#raise(block.head, weight);
-    for (let at = block.above?.first ?? 0; at <= (block.above?.last ?? -1); at++) this.#raise(at, weight);
-    let score = weight;
-    for (let at = block.first; at <= block.last; at++) {
-      const text = bare((this.#lines[at] as Line).text).text.trim();
-      if (text) score *= WITHIN_BLOCK;
-      this.#raise(at, isFrame(text) && isLibraryFrame(text) ? score * LIBRARY_FRAME : score);
+  return scores.map((score, at) => {
+    let filled = score;
+    for (let before = 1; before <= FILLED_GAP; before++) {
+      filled = Math.max(filled, Math.min(scores[at - before] ?? 0, most(at + 1, at + 1 + FILLED_GAP - before)));
     }
-    this.#spread(block.first, -1, weight * BESIDE_BLOCK, () => FURTHER_OUT);
-    this.#spread(block.last, 1, score * BESIDE_BLOCK, () => FURTHER_OUT);
-  }
-
-  addStepEnd({ last }: Span): void {
-    this.#spread(last + 1, -1, STEP_END, (line) => 0.5 ** (costOf(line) / STEP_END_HALF_LIFE_CHARS));
-  }
-
-  #spread(from: number, direction: 1 | -1, start: number, decay: (line: Line) => number): void {
-    let score = start;
-    for (let at = from + direction; score > WORTH_SHOWING / 4; at += direction) {
-      const line = this.#lines[at];
-      if (!line || (line.kind === 'command' && direction === 1)) return;
-      if (!line.text || line.kind === 'runner' || isDump(line)) continue;
-      this.#raise(at, line.kind === 'output' && alsoPasses(this.#baseline, line.text) ? score * ALSO_PASSES : score);
-      if (line.kind === 'command') return;
-      score *= decay(line);
-    }
-  }
-
-  #raise(at: number, score: number): void {
-    this.values[at] = Math.max(this.values[at] ?? 0, score);
-  }
-}
-
-function scoreLines(lines: readonly Line[], baseline: Baseline): Float32Array {
-  const scores = new Scores(lines, baseline);
-  const failing = new Uint8Array(lines.length);
-  for (const span of failingSpans(lines)) {
-    failing.fill(1, span.first, span.last + 1);
-    scores.addStepEnd(span);
-  }
-  const sightings = new Map<string, number>();
-  for (const block of findBlocks(lines)) {
-    const { text, kind } = lines[block.head] as Line;
-    const wording = text.replace(/\d+/g, '');
-    const seen = sightings.get(wording) ?? 0;
-    sightings.set(wording, seen + 1);
-    let weight = WEIGHT[block.signal] * SEEN_BEFORE ** Math.log2(1 + seen);
-    if (!failing[block.head]) weight *= OUTSIDE_FAILING_STEP;
-    if (kind !== 'exit' && alsoPasses(baseline, text)) weight *= ALSO_PASSES;
-    // Of equals, the one nearer the end is likelier to have stopped the job.
-    scores.addBlock(block, weight * (0.9 + (0.1 * block.head) / lines.length));
-  }
-  return scores.values;
+    return filled;
+  });
 }
 
 /** The lines that best explain a failure, in order. Each costs its length, up to 400, plus one. */
-export function excerpt(lines: readonly Line[], budget: number, baseline: Baseline = []): Quote[] {
-  const scores = scoreLines(lines, baseline);
-  const scoreAt = (index: number): number => scores[index] ?? 0;
-  const floor = scores.reduce((best, score) => Math.max(best, score), 0) * WORTH_SHOWING;
-  const ranked = [...lines.keys()].filter((index) => scoreAt(index) > floor && lines[index]?.text);
+export function excerpt(lines: readonly Line[], budget: number, baseline: Baseline = [], ranker?: Ranker): Quote[] {
+  const candidates = candidatesOf(lines, baseline, Math.max(CANDIDATES, budget / CHARS_PER_CANDIDATE));
+  const { indexes } = candidates;
+  const costAt = (at: number): number => costOf(lines[at] as Line);
+  const relevance = relevanceOf(candidates, ranker);
+  const floor = relevance.reduce((best, score) => Math.max(best, score), 0) * WORTH_SHOWING;
+  const costs = smoothed(Float32Array.from(indexes, costAt), indexes, COST_REACH_LINES);
+  const worth = new Float32Array(lines.length);
+  relevance.forEach((score, row) => {
+    if (score > floor) worth[indexes[row] as number] = score / (costs[row] as number) ** COST_POWER;
+  });
+  const scores = inPassages(worth, candidates);
+  const scoreAt = (at: number): number => scores[at] as number;
   const chosen: number[] = [];
   let left = budget;
-  for (const index of ranked.sort((a, b) => scoreAt(b) - scoreAt(a))) {
-    const cost = costOf(lines[index] as Line);
-    if (cost > left && chosen.length > 0) break;
-    if (cost > left) continue;
-    left -= cost;
-    chosen.push(index);
+  for (const at of indexes.filter(scoreAt).sort((a, b) => scoreAt(b) - scoreAt(a))) {
+    if (costAt(at) > left && chosen.length > 0) break;
+    if (costAt(at) > left) continue;
+    left -= costAt(at);
+    chosen.push(at);
   }
-  return chosen.sort((a, b) => a - b).map((index) => quote(lines[index] as Line));
+  return chosen.sort((a, b) => a - b).map((at) => quote(lines[at] as Line));
 }

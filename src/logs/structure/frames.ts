@@ -7,7 +7,8 @@ const FRAME = anyOf([
   /^❯ (?:\S+ )?\S+:\d+:\d+$/, // Vitest
   /^File ".+", line \d+/,
   /^(?:from |# )?\S+:\d+:in [`']/, // Ruby
-  /^#\d+ +(?:0x[0-9a-f]+ |\/\S+\(\d+\))/, // gdb, sanitizers, PHP
+  /^[\w$.<>/[\]]{0,200}@\S+:\d+:\d+$/, // Firefox, Safari
+  /^(?:\W )?\s*#\d+ +(?:0x[0-9a-f]+ |\/\S+\(\d+\))/, // gdb, sanitizers, PHP
   /^\d+: +(?:0x[0-9a-f]+ - |<?\w+(?:::|_\w+$))/, // Rust
   /^\S+\.(?:go|s):\d+(?: \+0x[0-9a-f]+)?$|^[\w./-]+\.(?:\(\*?\w+\)\.)?[\w.]+\((?:\{?0x.*|\.\.\.)?\)$|^created by \S+/, // Go
   /^\/\S+\.php:\d+$/,

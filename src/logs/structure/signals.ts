@@ -32,7 +32,7 @@ const ERROR = anyOf([
   /^(?:error|ERROR|FATAL|CRITICAL|Error (?:in|while|response|loading|from|during|on|at|when))\b ?[^\s=]/,
   /^(?:remote: |stderr: )?(?:fatal|Fatal|FATAL|panic|E|FAILED|FAILURE|Failure|ABORT(?:ED)?|CMake Error.{0,200}):(?: |$)/,
   /^(?:Uncaught |Unhandled \w+: |Caused by: |E +|stack |\[\w+\] |\*\* \(|Exception in thread ".{1,100}" )?(?:[a-z_][\w$]*\.|\w+::)*[A-Z]?[\w$]*(?:Error|Exception|Failure|Fault)(?: \[\w+\])?(?:[:)] |:?$)/,
-  /^thread '.*' (?:\(\d+\) )?(?:panicked|has overflowed)|^==\d+== ?ERROR|^WARNING: DATA RACE|\bAssertion [`'].* failed/,
+  /^thread '.*' (?:\(\d+\) )?(?:panicked|has overflowed)|==\d+== ?(?:ERROR|WARNING: \w+Sanitizer)|^=(?:ERROR|CRASH) REPORT=|^Your requirements could not be resolved|^WARNING: DATA RACE|\bAssertion [`'].* failed/,
   /^\W{0,2}ERR_[A-Z_]+\b|^[❌⨯✘] |^\[(?:\w+:)?error\] |^curl: \(\d+\)|^(?:g?make|mingw32-make)(?:\[\d+\])?: \*\*\* /,
   /: (?:command )?not found$|: (?:No such file or directory|Permission denied|No space left on device|Cannot allocate memory)/,
   /Segmentation fault|\(core dumped\)|(?:^|\d +)Killed(?::| |$)|\bOOMKilled|[Oo]ut of memory|undefined reference to|unbound variable$/,
@@ -71,6 +71,8 @@ export const isDump = (line: Line): boolean => line.text.length >= ANALYSED_LINE
 
 /** Takes a trimmed line, without its tag. */
 export const statesError = (text: string): boolean => ERROR.test(text) || DIAGNOSTIC.test(text);
+
+export const isRoutine = (text: string): boolean => ROUTINE.test(text);
 
 export const isDiagnostic = (text: string): boolean => DIAGNOSTIC.test(text);
 

@@ -36,6 +36,8 @@ const TEST_FORMATS: TestFormat[] = [
   { head: /^---- (.+) stdout ----$/, until: /^(?:---- |failures:$)/ }, // Cargo
   { head: /^test (\S.*?) \.\.\. FAILED$|^(?:TRY \d+ )?FAIL \[ *[\d.]+s\] (?:\(.{1,20}\) )?(.+)/ },
   { head: /^(\S.* > .+) FAILED$/ }, // Gradle
+  { head: /^[A-Z][\w ]{1,30} [\d.]+ \([^)]{1,40}\) (.+) FAILED$/ }, // Karma
+  { head: /^(\S.{0,200}?): {2,}FAIL(?: \([\d.]+s\))?$/ }, // Tasty
   {
     head: /^(?!Tests run)(\S.*?) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!$/, // Surefire
     until: /^(?:\[(?:INFO|WARNING)\]|Running |Results ?:|Tests run)|Time elapsed: /,
