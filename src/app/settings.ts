@@ -67,7 +67,7 @@ function withPresets(models: Settings['models'], named = ''): Settings['models']
 /** The user's own config file and environment: the only places that can name a model. */
 export async function loadSettings(env = process.env): Promise<Settings> {
   const path = env.CULPRIT_CONFIG || join(envPaths('culprit', { suffix: '' }).config, 'config.json');
-  const settings = existsSync(path) ? await readJsonFile(path, parseSettings) : parseSettings({});
+  const settings = env.CULPRIT_CONFIG || existsSync(path) ? await readJsonFile(path, parseSettings) : parseSettings({});
   const named = settings.embeddingModel;
   const embeddingModel =
     env.CULPRIT_EMBEDDING_MODEL || (named?.startsWith('.') ? resolve(dirname(path), named) : named);

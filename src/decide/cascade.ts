@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { DailyBudget } from '../models/budget.ts';
 import { lazyEmbedder } from '../models/embedder.ts';
@@ -20,7 +21,7 @@ import { LogFiles } from './log/log-files.ts';
 import { type Waiting, waitingIn } from './log/waiting.ts';
 import type { CascadeOptions } from './options.ts';
 import { Pending } from './pending.ts';
-import { type Answer, type AnswerOf, checked, type Question, questionKey, type State } from './question.ts';
+import { type Answer, type AnswerOf, checked, digest, type Question, questionKey, type State } from './question.ts';
 import { DEFAULT_AUDIT_SHARE, isSampled } from './sampling.ts';
 import { safeState } from './state.ts';
 import { hostedTiers } from './tiers/hosted.ts';
@@ -110,7 +111,7 @@ export class Cascade {
   }
 
   /** Notes a person's answer to what was waiting. The same state gets it from then on. */
-  answer(decision: Decision | string, answer: Answer): Promise<Answer> {
+  answer(decision: { id: string } | string, answer: Answer): Promise<Answer> {
     return this.#label(decision, 'person', answer);
   }
 
@@ -172,16 +173,18 @@ export class Cascade {
   }
 
   async #climb(given: State, questions: Question[], ladder: Ladder, limits: Limits): Promise<DecisionEntry[]> {
+    const started = performance.now();
     const state = safeState(given);
     const hasTeacher = ladder.hosted.some(({ tier }) => tier.teaches);
     const pending = questions.map((question) => {
       const key = this.#fitter.define(question);
-      const id = decisionId(key, state.key);
+      // A person's leave to do the irreversible is for one time, so each asking is a decision of its own.
+      const id = decisionId(key, question.action === 'irreversible' ? digest(randomUUID(), 16) : state.key);
       const fit = this.#fitter.fits.of(key);
       const localTrials = fit.learnt.evidence.find(({ tier }) => hasTeacher && tier === 'local')?.trials.length;
       return new Pending({ id, key, question, fit, sampled: isSampled(id, this.#auditShare, localTrials) });
     });
-    const decisions = await new Climb(ladder, state, pending, limits).run(given);
+    const decisions = await new Climb(ladder, state, pending, { ...limits, started }).run(given);
     return pending.map(({ key, sampled }, index) => ({
       kind: 'decision',
       question: key,
@@ -204,10 +207,11 @@ export class Cascade {
     return entries.map(({ kind, question, state, sampled, ...decision }) => decision);
   }
 
-  async #label(decision: Decision | string, by: LabelEntry['by'], given: Answer): Promise<Answer> {
+  async #label(decision: { id: string } | string, by: LabelEntry['by'], given: Answer): Promise<Answer> {
     const id = typeof decision === 'string' ? decision : decision.id;
     const key = questionOfId(id);
-    const question = /^\w{10}-\w{16}$/.test(id) ? await this.#fitter.question(key) : undefined;
+    const exists = typeof decision !== 'string' || this.log.hasDecision(id);
+    const question = exists ? await this.#fitter.question(key) : undefined;
     if (!question) throw new RangeError(`There is no decision "${id}".`);
     const answer = parseAnswer(question, given);
     this.log.label(key, [{ kind: 'label', question: key, time: now(), id, by, answer }]);

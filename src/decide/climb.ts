@@ -3,7 +3,6 @@ import type { LazyEmbedder } from '../models/embedder.ts';
 import { type Call, raceAbort } from '../models/model.ts';
 import { parseAnswer } from './answers.ts';
 import type { Head } from './local/head.ts';
-import { localModel } from './local/learn.ts';
 import { type Decision, type LabelEntry, now, totalUsd } from './log/entries.ts';
 import type { LogFiles } from './log/log-files.ts';
 import type { Pending } from './pending.ts';
@@ -40,9 +39,10 @@ export class Climb {
   readonly #state: SafeState;
   readonly #pending: readonly Pending[];
   readonly #limits: Limits;
-  readonly #started = performance.now();
+  readonly #started: number;
 
-  constructor(ladder: Ladder, state: SafeState, pending: readonly Pending[], limits: Limits) {
+  constructor(ladder: Ladder, state: SafeState, pending: readonly Pending[], limits: Limits & { started: number }) {
+    this.#started = limits.started;
     this.#ladder = ladder;
     this.#state = state;
     this.#pending = pending;
@@ -101,24 +101,22 @@ export class Climb {
     }
   }
 
-  /** What was answered for this very state needs no model. But a person's leave to do the irreversible is for one time. */
+  /** What was answered for this very state needs no model. */
   #recall(pending: Pending): void {
-    const known = pending.question.action !== 'irreversible' && this.#ladder.log.knownAnswer(pending.key, pending.id);
+    const known = this.#ladder.log.knownAnswer(pending.key, pending.id);
     if (known) pending.told(known.by === 'person' ? 'person' : 'local', known.answer, 0);
   }
 
   async #askLocal(): Promise<void> {
     const { embedder, hosted } = this.#ladder;
-    const asked = this.#pending.filter(({ accepted, fit, question }) => {
-      const { head } = fit.learnt;
-      // Unproven, its answer is worth the time only as a suggestion for a person.
-      const isOfUse = (trained: Head): boolean =>
-        hosted.length === 0 || fit.threshold(question, 'local', localModel(trained.embedder), false) !== null;
-      return accepted.length === 0 && head && isOfUse(head);
-    });
+    // Unproven, its answer is worth the time only as a suggestion for a person.
+    const asked = this.#pending.filter(
+      ({ accepted, fit, localThreshold }) =>
+        accepted.length === 0 && fit.learnt.head && (hosted.length === 0 || localThreshold !== null),
+    );
     const heads = asked.map(({ fit }) => fit.learnt.head as Head);
-    await this.#ask(asked, { tier: 'local', teaches: false, isTop: false }, 1 / (hosted.length + 1), () =>
-      askLocal(embedder, this.#state, heads),
+    await this.#ask(asked, { tier: 'local', teaches: false, isTop: false }, 1 / (hosted.length + 1), (until) =>
+      askLocal(embedder, { state: this.#state, heads, until }),
     );
   }
 

@@ -1,5 +1,6 @@
 import { agree, certainly, type Distribution, labelsOf, normalised, readDistribution } from './answers.ts';
 import type { Fit } from './fitting/fits.ts';
+import { localModel } from './local/learn.ts';
 import { type Attempt, type Decision, now, totalUsd } from './log/entries.ts';
 import type { Answer, Question } from './question.ts';
 import type { TierName } from './tiers/tier.ts';
@@ -40,6 +41,11 @@ export class Pending {
     return this.sampled && this.accepted.length === 1 && this.accepted[0]?.model !== undefined;
   }
 
+  get localThreshold(): number | null {
+    const { head } = this.fit.learnt;
+    return head ? this.fit.threshold(this.question, 'local', localModel(head.embedder), false) : null;
+  }
+
   get needsPerson(): boolean {
     const last = this.accepted.at(-1);
     return !last || (this.question.action === 'irreversible' && last.tier !== 'person');
@@ -52,7 +58,13 @@ export class Pending {
   }
 
   failed(tier: TierName, error: string, spent: Spent): void {
-    this.attempts.push({ tier, accepted: false, error, ...spent });
+    this.attempts.push({
+      tier,
+      ...(tier === 'local' && { threshold: this.localThreshold }),
+      accepted: false,
+      error,
+      ...spent,
+    });
   }
 
   answered(

@@ -1,4 +1,4 @@
-import { isSecretField, REDACTED, redactText } from '../logs/read/redact.ts';
+import { redactJson } from '../logs/read/redact-json.ts';
 import { digest, type State } from './question.ts';
 
 export const MAX_STATE_CHARS = 4 * 2 ** 20;
@@ -10,23 +10,26 @@ export interface SafeState {
   key: string;
 }
 
-function redactValue(name: string, value: unknown): unknown {
-  if ((typeof value === 'string' || typeof value === 'number') && isSecretField(name, String(value))) return REDACTED;
-  if (typeof value === 'string') return redactText(value);
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  // Sorted, so that two spellings of one object are one state.
-  const fields = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
-  return Object.fromEntries(fields.map(([field, inner]) => [redactText(field), inner]));
+/** JSON would turn these into `{}`, and so make all of them one state. */
+function spelledOut(_: string, value: unknown): unknown {
+  if (typeof value === 'bigint' || value instanceof RegExp) return String(value);
+  if (value instanceof Error) return { ...value, name: value.name, message: value.message, cause: value.cause };
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Set) return [...value];
+  const kind = typeof value === 'object' && value?.constructor?.name;
+  const isOpaque = kind && kind !== 'Object' && kind !== 'Array' && Object.keys(value as object).length === 0;
+  if (isOpaque) throw new TypeError(`the state holds a ${kind}, which JSON can't`);
+  return value;
 }
 
 export const textOf = (value: State): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
 export function safeState(state: State): SafeState {
-  const json = JSON.stringify(state);
+  const json = JSON.stringify(state, spelledOut);
   if (json === undefined || json === 'null') throw new TypeError('the state is missing');
   if (json.length > MAX_STATE_CHARS)
     throw new RangeError(`the state is past the limit of ${MAX_STATE_CHARS / 2 ** 20} Mi characters`);
-  const value: State = JSON.parse(json, redactValue);
+  const value = redactJson(JSON.parse(json)) as State;
   const text = textOf(value);
   return { value, text, key: digest(text, 16) };
 }

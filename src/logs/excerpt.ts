@@ -6,10 +6,10 @@ import { costOf } from './ranking/prior.ts';
 import { type Ranker, relevanceOf } from './ranking/rank.ts';
 
 /** Lines that score less than this share of the best one are left out, even with budget to spare. */
-const WORTH_SHOWING = 0.01;
+const WORTH_SHOWING = 0.005;
 /** How far long lines give way to short ones. */
 const COST_POWER = 0.7;
-const COST_REACH_LINES = 3;
+const COST_REACH_LINES = 1;
 const FILLED_GAP = 3;
 const CHARS_PER_CANDIDATE = 10;
 

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LineFile, today } from './line-file.ts';
 
 export const DEFAULT_DAY_USD = 10;
+const POLL_MS = 20;
 
 /** Replaces a reservation with what the call really cost. */
 export type Settle = (usd: number) => void;
@@ -13,6 +15,7 @@ export type Settle = (usd: number) => void;
 export class DailyBudget {
   readonly dayUsd: number;
   readonly #folder: string;
+  #inFlight = 0;
   #ledger: { day: string; file: LineFile<[usd: number]>; spent: number } | undefined;
 
   constructor(folder: string, dayUsd = DEFAULT_DAY_USD) {
@@ -21,17 +24,28 @@ export class DailyBudget {
     this.dayUsd = dayUsd;
   }
 
-  /** Gives nothing if the cap leaves no room. */
-  reserve(usd: number): Settle | undefined {
+  /** Gives nothing if the cap leaves no room. Where only this budget's own calls in flight are in the way, it waits for them. */
+  async reserve(usd: number, until: number): Promise<Settle | undefined> {
     if (usd === 0) return () => {};
     const day = today();
     if (this.#ledger?.day !== day)
       this.#ledger = { day, file: new LineFile(join(this.#folder, `${day}.jsonl`)), spent: 0 };
     const ledger = this.#ledger;
-    const settle: Settle = (actual) => ledger.file.append([[actual - usd]]);
+    const spent = (): number => {
+      for (const rows of ledger.file.newRows()) for (const [amount] of rows) ledger.spent += amount;
+      return ledger.spent;
+    };
+    while (spent() + usd > this.dayUsd) {
+      if (ledger.spent - this.#inFlight + usd > this.dayUsd || performance.now() + POLL_MS > until) return undefined;
+      await sleep(POLL_MS);
+    }
     ledger.file.append([[usd]]);
-    for (const rows of ledger.file.newRows()) for (const [amount] of rows) ledger.spent += amount;
-    if (ledger.spent <= this.dayUsd) return settle;
+    this.#inFlight += usd;
+    const settle: Settle = (actual) => {
+      this.#inFlight -= usd;
+      ledger.file.append([[actual - usd]]);
+    };
+    if (spent() <= this.dayUsd) return settle;
     settle(0);
     return undefined;
   }

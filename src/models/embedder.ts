@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { type EmbeddingSource, embeddingFiles } from './embedding-files.ts';
 import { addScaled, toUnit, type Vector } from './vectors.ts';
 
@@ -9,8 +10,8 @@ const MAX_EMBEDDED_CHARS = 16 * MAX_EMBEDDED_TOKENS;
 
 export interface Embedder {
   version: string;
-  /** A unit vector for the whole text, or nothing if it is too long to read whole. */
-  embed(text: string): Promise<Vector | undefined>;
+  /** A unit vector for the whole text, or nothing if it is too long to read whole. It throws once `until` has passed. */
+  embed(text: string, until?: number): Promise<Vector | undefined>;
 }
 
 /** Gives nothing if the model can't be had. */
@@ -24,6 +25,8 @@ export async function loadEmbedder(source: EmbeddingSource = {}): Promise<Embedd
   const tokenizer = new Tokenizer(files.tokenizer, files.tokenizerConfig);
   const marks: number[] = tokenizer.encode('').ids;
 
+  let msPerToken = 0;
+
   async function tokenVectors(ids: number[]): Promise<Vector[]> {
     const fill: Record<string, number[]> = { input_ids: ids, attention_mask: ids.map(() => 1) };
     const tensor = (name: string) =>
@@ -34,14 +37,21 @@ export async function loadEmbedder(source: EmbeddingSource = {}): Promise<Embedd
     return ids.map((_, token) => states.subarray(token * width, (token + 1) * width));
   }
 
-  async function embed(text: string): Promise<Vector | undefined> {
+  async function embed(text: string, until: number): Promise<Vector | undefined> {
     if (text.length > MAX_EMBEDDED_CHARS) return undefined;
     const ids: number[] = tokenizer.encode(text, { add_special_tokens: false }).ids;
     if (ids.length > MAX_EMBEDDED_TOKENS) return undefined;
     let sum: Vector | undefined;
     for (let at = 0; at === 0 || at < ids.length; at += WINDOW_TOKENS) {
+      // A window holds the thread, so timers and replies get their turn before each.
+      await setImmediate();
+      if (performance.now() + Math.min(WINDOW_TOKENS, ids.length - at) * msPerToken > until)
+        throw new Error('no time was left');
       const window = [...marks.slice(0, 1), ...ids.slice(at, at + WINDOW_TOKENS), ...marks.slice(1)];
-      for (const vector of await tokenVectors(window)) {
+      const started = performance.now();
+      const vectors = await tokenVectors(window);
+      msPerToken = Math.min(msPerToken || Number.POSITIVE_INFINITY, (performance.now() - started) / window.length);
+      for (const vector of vectors) {
         sum ??= new Float32Array(vector.length);
         addScaled(sum, vector, 1);
       }
@@ -53,8 +63,8 @@ export async function loadEmbedder(source: EmbeddingSource = {}): Promise<Embedd
   let last: Promise<unknown> = Promise.resolve();
   return {
     version: files.version,
-    embed(text) {
-      const vector = last.then(() => embed(text));
+    embed(text, until = Number.POSITIVE_INFINITY) {
+      const vector = last.then(() => embed(text, until));
       last = vector.catch(() => undefined);
       return vector;
     },

@@ -2,15 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { LanguageModelUsage } from 'ai';
 import type { DailyBudget } from './budget.ts';
 import { failureOf, ModelFailure } from './failure.ts';
+import { Health } from './health.ts';
 import { CAUTIOUS_PRICE, NO_TOKENS, type Price, type Prices, priceOf, type Tokens, usdOf } from './prices.ts';
 import { type ChatClient, connect, type DeciderClient, type ModelSpec, nameOf } from './providers.ts';
 
 const MAX_TRIES = 3;
 const FIRST_BACK_OFF_MS = 100;
-/** After this many failed calls in a row, a model is skipped for a while. */
-const FAILURES_UNTIL_DOWN = 3;
-const DOWN_MS = 30_000;
-const MAX_DOWN_MS = 600_000;
+const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|Connect Timeout|bad port/;
+/** The estimate is three bytes to a token, and a token is at least one. Providers add some framing of their own. */
+const [MOST_OVER_ESTIMATE, FRAMING_TOKENS] = [3, 500];
 
 export type Usage = Partial<Pick<LanguageModelUsage, 'inputTokens' | 'outputTokens' | 'inputTokenDetails'>>;
 
@@ -32,7 +32,7 @@ export interface Allowance {
 }
 
 export interface Request<Client, Result> extends Allowance {
-  /** The most that it can use. */
+  /** An estimate of its input, and its limit on output. */
   most: Pick<Tokens, 'inputTokens' | 'outputTokens'>;
   send(client: Client, signal: AbortSignal): PromiseLike<Result>;
 }
@@ -73,8 +73,7 @@ export class Model<Client extends ChatClient | DeciderClient> {
   readonly #price: Price | undefined;
   readonly #timeoutMs: number;
   #client: Promise<Client> | undefined;
-  #failures = 0;
-  #down = { until: 0, why: '' };
+  readonly #health = new Health();
 
   constructor(spec: ModelSpec, { budget, prices }: Billing, usualTimeoutMs: number) {
     this.spec = spec;
@@ -86,28 +85,25 @@ export class Model<Client extends ChatClient | DeciderClient> {
 
   /** Throws only `ModelFailure`. */
   async call<Result extends { usage: Usage }>(request: Request<Client, Result>): Promise<Result> {
-    if (performance.now() < this.#down.until) throw new ModelFailure('skipped', this.#down.why);
+    const started = performance.now();
+    const allowedMs = Math.min(this.#timeoutMs, request.until - started);
+    this.#health.check(allowedMs);
     for (let tries = 1; ; tries++) {
       try {
         const result = await this.#send(request);
-        this.#failures = 0;
+        this.#health.succeeded();
         return result;
       } catch (error) {
         const failure = failureOf(error);
         const pause = failure.retryAfterMs ?? FIRST_BACK_OFF_MS * 4 ** (tries - 1) * (1 + Math.random());
         const hasTime = pause < Math.min(this.#timeoutMs, request.until - performance.now());
-        if (failure.kind !== 'busy' || tries === MAX_TRIES || !hasTime) throw this.#noted(failure);
+        if (failure.kind !== 'busy' || tries === MAX_TRIES || !hasTime) {
+          this.#health.failed(failure, { started, allowedMs });
+          throw failure;
+        }
         await sleep(pause, undefined, { signal: request.signal }).catch(() => undefined);
       }
     }
-  }
-
-  #noted(failure: ModelFailure): ModelFailure {
-    if (failure.kind === 'unusable' || failure.kind === 'skipped') return failure;
-    const isDown = ++this.#failures >= FAILURES_UNTIL_DOWN || failure.kind === 'off';
-    const pause = Math.min(MAX_DOWN_MS, Math.max(failure.retryAfterMs ?? 0, isDown ? DOWN_MS : 0));
-    this.#down = { until: Math.max(this.#down.until, performance.now() + pause), why: failure.message };
-    return failure;
   }
 
   async #send<Result extends { usage: Usage }>(request: Request<Client, Result>): Promise<Result> {
@@ -115,13 +111,17 @@ export class Model<Client extends ChatClient | DeciderClient> {
     const client = await this.#client.catch(({ message }: Error) => {
       throw new ModelFailure('off', message);
     });
+    const charged = this.#price ?? CAUTIOUS_PRICE;
+    const inputTokens = request.most.inputTokens * MOST_OVER_ESTIMATE + FRAMING_TOKENS;
+    const most = usdOf({ ...NO_TOKENS, ...request.most, inputTokens, cacheWriteTokens: inputTokens }, charged);
+    const settle = await this.#budget.reserve(most, request.until);
+    if (!settle) throw new ModelFailure('skipped', `the day's cap of $${this.#budget.dayUsd} leaves no room`);
     const started = performance.now();
     const timeoutMs = Math.floor(Math.min(this.#timeoutMs, request.until - started));
-    if (timeoutMs <= 0 || request.signal?.aborted) throw new ModelFailure('skipped', 'no time was left');
-    const charged = this.#price ?? CAUTIOUS_PRICE;
-    const most = usdOf({ ...NO_TOKENS, ...request.most, cacheWriteTokens: request.most.inputTokens }, charged);
-    const settle = this.#budget.reserve(most);
-    if (!settle) throw new ModelFailure('skipped', `the day's cap of $${this.#budget.dayUsd} leaves no room`);
+    if (timeoutMs <= 0 || request.signal?.aborted) {
+      settle(0);
+      throw new ModelFailure('skipped', 'no time was left');
+    }
 
     const bill = (usage: Usage | undefined, failure?: ModelFailure, wasServed = true): void => {
       const tokens = tokensOf(usage) ?? (wasServed && most > 0 ? undefined : NO_TOKENS);
@@ -146,7 +146,7 @@ export class Model<Client extends ChatClient | DeciderClient> {
     } catch (error) {
       const failure = failureOf(signal.aborted ? signal.reason : error);
       const { usage, statusCode = 0 } = (error ?? {}) as { usage?: Usage; statusCode?: number };
-      bill(usage, failure, failure.kind !== 'busy' && statusCode < 400);
+      bill(usage, failure, statusCode < 400 && !NEVER_CONNECTED.test(failure.message));
       throw failure;
     } finally {
       clearTimeout(timer);

@@ -10,7 +10,7 @@ const lines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
 
 function projectWith(files = {}, env = {}) {
   const project = new Project();
-  writeFiles(project.folder, { 'q.json': JSON.stringify(CAUSE), ...files });
+  writeFiles(project.folder, { 'q.json': JSON.stringify(CAUSE), 'config.json': '{}', ...files });
   Object.assign(project.env, { CULPRIT_CONFIG: join(project.folder, 'config.json'), ...env });
   project.feed = (command, input, ...flags) =>
     project.run([command, '--question', 'q.json', '--json', ...flags], {
@@ -112,6 +112,7 @@ describe('deciding from the command line', () => {
     [{ 'q.json': '{"type": "poll"}' }, {}, 'q.json: "type" must be'],
     [{ 'q.json': '{' }, {}, 'q.json: not JSON'],
     [{ 'config.json': '{"dayUsd": "lots"}' }, {}, 'config.json: dayUsd'],
+    [{}, { CULPRIT_CONFIG: 'gone.json' }, 'gone.json: no such file'],
     [{}, { CULPRIT_MODELS: 'antropic' }, 'not "antropic"'],
   ])('refuses %j %j', async (files, env, message) => {
     expect(await projectWith(files, env).feed('decide', [])).toMatchObject({

@@ -61,6 +61,13 @@ describe('calibrating from the log', () => {
     expect(await thresholdOn(CAUSE)).toBe(0.5);
   });
 
+  it('counts the audits that the auditor was unsure of', async () => {
+    const decider = scripted((state) => [state % 5 ? 'code' : 'disk', 0.95]);
+    const cascade = cascadeWith({ decider, cheap: scripted((state) => ['code', state % 5 ? 1 : 0.3]), auditShare: 1 });
+    for (let state = 0; state < 200; state++) await cascade.decide(state, CAUSE);
+    expect((await cascade.calibrate())[0].tiers[0]).toMatchObject({ trials: 200, basis: 'too many errors' });
+  });
+
   it('counts a repeated state once', async () => {
     const cascade = cascadeWith({ decider: scripted(script), frontier: scripted(() => ['code', 1]), auditShare: 1 });
     for (let repeat = 0; repeat < 100; repeat++) await cascade.decide(1, CAUSE);

@@ -90,6 +90,43 @@ describe('the cascade', () => {
     expect(cheap.asked[0].state.tokens).toBe(5);
   });
 
+  it.each([
+    [{ lines: ['-----BEGIN RSA PRIVATE KEY-----', 'hunter2'.repeat(9), '-----END RSA PRIVATE KEY-----'] }],
+    [{ argv: ['mysql', '--password', 'hunter2'] }],
+    [{ env: [{ name: 'DB_PASSWORD', value: 'hunter2' }] }],
+    [{ headers: { authorization: ['Basic hunter2'] }, raw: [['x-api-key', 'hunter2']] }],
+    [{ password: { value: 'hunter2' }, secret: ['hunter2'] }],
+  ])('finds the secret in %j', async (state) => {
+    const cheap = sure('code');
+    await cascadeWith({ cheap }).decide(state, CAUSE);
+    expect(JSON.stringify(cheap.asked[0].state)).not.toContain('hunter2');
+  });
+
+  it('reads what JSON would lose of a state, or refuses it', async () => {
+    const cheap = sure('code');
+    const cascade = cascadeWith({ cheap });
+    await cascade.decide(
+      { error: new Error('ETIMEDOUT'), tags: new Set(['a', 'b']), sizes: new Map([['a', 1n]]) },
+      CAUSE,
+    );
+    expect(cheap.asked[0].state).toEqual({
+      error: { name: 'Error', message: 'ETIMEDOUT' },
+      tags: ['a', 'b'],
+      sizes: { a: '1' },
+    });
+    await expect(cascade.decide(Promise.resolve('x'), CAUSE)).rejects.toThrow('holds a Promise');
+  });
+
+  it('takes one approval for one irreversible action, and none for a mistyped id', async () => {
+    const [cascade, question] = [cascadeWith(), noul('Refund?', { action: 'irreversible' })];
+    const decisions = [await cascade.decide('$500', question), await cascade.decide('$500', question)];
+    await cascade.answer(decisions[0].id, true);
+    expect(decisions.map((decision) => cascade.answerTo(decision))).toEqual([true, null]);
+    await expect(cascade.answer(decisions[1].id.replace(/-.*/, `-${'0'.repeat(16)}`), true)).rejects.toThrow(
+      'no decision',
+    );
+  });
+
   it('has a share of confident answers checked, by a model that wins if it disagrees', async () => {
     const frontier = sure('disk');
     const cascade = cascadeWith({ decider: sure('code'), frontier, auditShare: 0.1 });

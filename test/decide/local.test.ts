@@ -29,6 +29,22 @@ describe('the local tier, on the real embedding model', () => {
     expect((await cascade.decide(`${KNOWN[0].state} `.repeat(500), CAUSE)).why).toContain('too long');
   });
 
+  it('is not tried on what a rule settles, nor shadowed on what it was taught', async () => {
+    const [cascade, question] = [
+      cascadeWith(),
+      { ...CAUSE, rule: (state) => (state.includes('api') ? 'code' : undefined) },
+    ];
+    const [ruled, taught] = [
+      KNOWN.filter(({ state }) => question.rule(state)),
+      KNOWN.filter(({ state }) => !question.rule(state)),
+    ];
+    for (const { state, answer } of ruled) await cascade.outcome(await cascade.decide(state, question), answer);
+    expect((await cascade.calibrate())[0]).toMatchObject({ examples: ruled.length, tiers: [{ trials: 0 }] });
+    cascade.addExamples(question, taught.slice(0, 5));
+    for (const { state, answer } of taught.slice(0, 6)) await cascade.compare(state, question, { answer });
+    expect((await cascade.calibrate())[0].shadow.cases).toBe(1);
+  });
+
   it('only suggests until it is proven', async () => {
     const cascade = cascadeWith();
     expect((await cascade.teach(CAUSE, KNOWN.slice(0, 60))).tiers).toMatchObject([{ basis: 'too little data' }]);

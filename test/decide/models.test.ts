@@ -161,6 +161,25 @@ describe('when a model fails', () => {
     expect(server.requests.length).toBeLessThanOrEqual(most);
   });
 
+  it("one caller's short deadlines don't turn it off for a patient one", async () => {
+    let isPatient = false;
+    const cascade = cascadeWith({
+      cheap: haiku(await serve((body) => (isPatient ? claudeReply(body, () => 'code') : undefined))),
+    });
+    for (let state = 0; state < 5; state++) await cascade.decide(state, CAUSE, { timeoutMs: 100 });
+    isPatient = true;
+    expect((await cascade.decide('x', CAUSE)).answer).toBe('code');
+  });
+
+  it('calls wait for room that calls in flight have only reserved', async () => {
+    const cascade = cascadeWith({
+      cheap: haiku(await serve((body) => claudeReply(body, () => 'code'))),
+      dayUsd: 0.004,
+    });
+    const decisions = await Promise.all([1, 2, 3, 4].map((state) => cascade.decide(state, CAUSE)));
+    expect(decisions.map(({ confidence }) => confidence)).toEqual([1, 1, 1, 1]);
+  });
+
   it('the cap holds across programs and calls at once, also at an unknown price', async () => {
     const server = await serve((body) => chatReply(body, undefined, ['{"q1": "', { code: 1 }, '"}']));
     const options = { data: folderWith(), cheap: open(server), dayUsd: 0.3 };

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -17,6 +17,7 @@ Object.assign(process.env, {
   CULPRIT_CONFIG: join(scratch, 'config.json'),
   CULPRIT_CACHE: MODEL_CACHE,
 });
+writeFileSync(process.env.CULPRIT_CONFIG, '{}');
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 fc.configureGlobal({ seed: 20270103, numRuns: 200 });

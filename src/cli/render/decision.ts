@@ -1,9 +1,11 @@
-import { labelsOf } from '../../decide/answers.ts';
+import wrapAnsi from 'wrap-ansi';
+import { descriptionOf, labelsOf } from '../../decide/answers.ts';
 import type { Decision } from '../../decide/log/entries.ts';
 import type { Waiting } from '../../decide/log/waiting.ts';
+import type { State } from '../../decide/question.ts';
 import { textOf } from '../../decide/state.ts';
 import { safeText } from '../../logs/read/redact.ts';
-import { hang } from './layout.ts';
+import { hang, WIDTH } from './layout.ts';
 import { bold, cyan, dim, percent, plural, yellow } from './style.ts';
 
 const OFFERED = 9;
@@ -27,30 +29,44 @@ export function shortcutsOf({ question, probabilities }: Waiting): Map<string, s
   return new Map(likeliest.map((label, index) => [String(index + 1), label]));
 }
 
-function offers(item: Waiting): string[] {
+export function renderOptions(item: Waiting, inFull = false): string[] {
   const { question, probabilities } = item;
-  const offer = (key: string, text: string, label: string): string =>
-    `  ${cyan(key)} ${safeText(text)} ${dim(Object.hasOwn(probabilities, label) ? percent(probabilities[label] as number) : '')}`.trimEnd();
-  if (question.type === 'noul') return [offer('y', 'yes', 'true'), offer('n', 'no', 'false')];
+  const offer = (key: string, name: string, label: string): string[] => {
+    const share = Object.hasOwn(probabilities, label) && percent(probabilities[label] as number);
+    const about = [share, question.type !== 'score' && descriptionOf(question, label)].filter(Boolean).join('  ');
+    return hang(`  ${cyan(key)} `, `${safeText(name)}  ${dim(safeText(about))}`.trimEnd());
+  };
+  if (question.type === 'noul') return [...offer('y', 'yes', 'true'), ...offer('n', 'no', 'false')];
   if (question.type === 'score')
-    return question.criteria.map((text, level) => offer(String(level), text, String(level)));
-  const shortcuts = [...shortcutsOf(item)].map(([key, label]) => offer(key, label, label));
-  const unlisted = labelsOf(question).length - shortcuts.length;
-  return unlisted > 0
-    ? [...shortcuts, dim(`  or any of ${plural(labelsOf(question).length, 'option')}, by name`)]
-    : shortcuts;
+    return question.criteria.flatMap((text, level) => offer(String(level), text, String(level)));
+  const keys = new Map([...shortcutsOf(item)].map(([key, label]) => [label, key]));
+  const labels = labelsOf(question);
+  const listed = inFull ? labels : [...keys.keys()];
+  const rest = listed.length < labels.length ? [dim(`  or any of ${plural(labels.length, 'option')}, by name`)] : [];
+  return [...listed.flatMap((label) => offer(keys.get(label) ?? ' ', label, label)), ...rest];
+}
+
+/** A field to a line, with text as it would print. */
+function laidOut(state: State): string {
+  if (typeof state !== 'object' || Array.isArray(state)) return textOf(state);
+  const fields = Object.entries(state).map(([name, value]) => `${name}: ${textOf(value).replaceAll('\n', '\n  ')}`);
+  return fields.join('\n');
 }
 
 export function renderWaiting(item: Waiting): string[] {
   // A carriage return or an escape in a state would hide part of what a person is asked to allow.
-  const shown = textOf(item.state).replace(/[^\P{C}\n]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-  const state = hang('  ', shown).map((line) => dim('│') + line.slice(1));
+  const shown = laidOut(item.state)
+    .replaceAll('\t', '  ')
+    .replace(/[^\P{C}\n]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+  const state = wrapAnsi(shown, WIDTH - 2, { hard: true, trim: false })
+    .split('\n')
+    .map((line) => `${dim('│')} ${line}`);
   const unseen = state.length - STATE_LINES;
   return [
     ...hang('', bold(safeText(item.question.instructions))),
     ...state.slice(0, STATE_LINES),
     ...(unseen > 0 ? [yellow(`│ and ${plural(unseen, 'more line')}; --json gives all`)] : []),
     ...hang('', dim(safeText(item.why))),
-    ...offers(item),
+    ...renderOptions(item),
   ];
 }

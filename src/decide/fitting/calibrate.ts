@@ -1,4 +1,4 @@
-import { type Learning, learn, lessonsOf } from '../local/learn.ts';
+import { isExample, type Learning, learn, lessonsOf } from '../local/learn.ts';
 import type { Case } from '../log/cases.ts';
 import type { Question } from '../question.ts';
 import { TIERS, type TierName } from '../tiers/tier.ts';
@@ -33,19 +33,20 @@ export interface Calibrating extends Learning {
 export async function calibrateQuestion(calibrating: Calibrating): Promise<{ learnt: Learnt; report: Calibration }> {
   const { key, question, cases, top, earlier } = calibrating;
   const lessons = lessonsOf(cases);
+  const examples = lessons.filter(isExample).length;
   const local = await learn(question, lessons, calibrating);
   const kept = local === 'unavailable' ? earlier() : local;
   const evidence = [...kept.evidence.filter(({ tier }) => tier === 'local'), ...hostedEvidence(cases)];
   evidence.sort((a, b) => TIERS.indexOf(a.tier) - TIERS.indexOf(b.tier));
   const maxError = question.maxError ?? DEFAULT_MAX_ERROR;
   return {
-    learnt: { evidence, head: kept.head, examples: lessons.length },
+    learnt: { evidence, head: kept.head, examples },
     report: {
       question: key,
       name: question.name ?? question.instructions,
       maxError,
       trialsNeeded: trialsNeeded(maxError),
-      examples: lessons.length,
+      examples,
       tiers: evidence.map((known) => ({
         tier: known.tier,
         model: known.model,

@@ -22,8 +22,9 @@ export interface ShadowReport {
 }
 
 export function shadowReport(stakes: Stakes, cases: readonly Case[]): ShadowReport | null {
-  const compared = cases.flatMap(({ decision }) => {
-    if (!decision?.shadow) return [];
+  const compared = cases.flatMap(({ decision, label }) => {
+    // It knows a state that it was told the answer to, which says nothing of the next one.
+    if (!decision?.shadow || (label && label.time < decision.time)) return [];
     const { answer, suggestion, confidence, usd, shadow } = decision;
     const guess = answer ?? suggestion;
     const wrong = guess === undefined || !agree(guess, shadow.answer);

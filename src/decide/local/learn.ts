@@ -34,25 +34,37 @@ export interface Learning {
   onProgress?: OnProgress | undefined;
 }
 
-/** The cases with an answer from a person, an outcome, or a model that is allowed to teach. */
+/**
+ * The cases with a known answer, each state once. One from a model that was unsure, or isn't allowed to teach, has no
+ * weight: it can try the local tier, but never train it.
+ */
 export function lessonsOf(cases: readonly Case[]): Lesson[] {
-  return cases.flatMap((known) => {
+  const lessons = cases.flatMap((known) => {
     const { id, state, label, decision } = known;
     const opinion = secondOpinion(decision, 'decider');
-    const answer = label?.answer ?? (opinion?.teaches ? opinion.answer : undefined);
+    const answer = label?.answer ?? opinion?.answer;
     if (state === undefined || answer === undefined) return [];
-    return [{ id, text: textOf(state), answer, weight: label ? 1 : MODEL_WEIGHT, isFair: isFairSample(known) }];
+    const weight = label ? 1 : opinion?.teaches && opinion.accepted ? MODEL_WEIGHT : 0;
+    return [{ id, text: textOf(state), answer, weight, isFair: isFairSample(known, 'local') }];
   });
+  return [...new Map(lessons.map((lesson) => [lesson.text, lesson])).values()];
 }
 
+export const isExample = (lesson: Lesson): boolean => lesson.weight > 0;
+
 /**
- * Fair samples, up to half of all lessons, picked by their draw. That is what picks cases for audit too, so new audits are
- * held out, and the trials follow today's traffic.
+ * Fair samples, picked by their draw until half of the examples are taken. The draw picks cases for audit too, so new
+ * audits are held out, and the trials follow today's traffic.
  */
-function heldOutOf<T extends Lesson>(lessons: readonly T[]): Set<T> {
+function heldOutOf(lessons: readonly Lesson[]): Set<string> {
   const fair = lessons.filter(({ isFair }) => isFair).map((lesson) => ({ lesson, draw: drawOf(lesson.id) }));
-  const drawn = fair.sort((a, b) => a.draw - b.draw).slice(0, Math.min(MAX_HELD_OUT, lessons.length >> 1));
-  return new Set(drawn.map(({ lesson }) => lesson));
+  const heldOut = new Set<string>();
+  let spare = lessons.filter(isExample).length >> 1;
+  for (const { lesson } of fair.sort((a, b) => a.draw - b.draw).slice(0, MAX_HELD_OUT)) {
+    if (isExample(lesson) && spare-- === 0) break;
+    heldOut.add(lesson.id);
+  }
+  return heldOut;
 }
 
 /** Trains the local tier, and tries it on examples that it never saw. */
@@ -61,10 +73,12 @@ export async function learn(
   lessons: readonly Lesson[],
   { embedder: load, folder, onProgress }: Learning,
 ): Promise<Pick<Learnt, 'head' | 'evidence'> | 'unavailable'> {
-  if (lessons.length === 0) return { evidence: [] };
+  if (!lessons.some(isExample)) return { evidence: [] };
   const embedder = await load();
   if (!embedder) return 'unavailable';
-  const latest = lessons.slice(-MAX_EXAMPLES);
+  const heldOut = heldOutOf(lessons);
+  const isRecent = new Set(lessons.filter(isExample).slice(-MAX_EXAMPLES));
+  const latest = lessons.filter((lesson) => isRecent.has(lesson) || heldOut.has(lesson.id));
   const vectors = await cachedVectors(
     latest.map(({ text }) => text),
     { embedder, folder, onProgress },
@@ -73,13 +87,11 @@ export async function learn(
     const vector = vectors[index];
     return vector ? [{ ...lesson, vector, label: labelIndex(question, lesson.answer) }] : [];
   });
-  if (examples.length === 0) return { evidence: [] };
-
-  const heldOut = heldOutOf(examples);
-  const training = examples.filter((example) => !heldOut.has(example));
+  const training = examples.filter(({ id }) => !heldOut.has(id));
+  if (training.length === 0) return { evidence: [] };
   const head = await trainHead(training, { embedder: embedder.version, labels: labelsOf(question).length });
   const tried: (Trial & { similarity: number })[] = [];
-  for (const example of examples.filter((example) => heldOut.has(example))) {
+  for (const example of examples.filter(({ id }) => heldOut.has(id))) {
     const { distribution, similarity } = predict(head, example.vector);
     const { answer, confidence } = readDistribution(question, distribution);
     tried.push({ confidence, wrong: !agree(answer, example.answer), similarity });

@@ -50,6 +50,15 @@ export class LogFiles implements History {
     return byId.get(id);
   }
 
+  /** Looks through the latest days first. */
+  hasDecision(id: string): boolean {
+    for (const name of this.names().reverse()) {
+      for (const rows of this.file(name).newRows())
+        if (rows.some((entry) => entry.kind === 'decision' && entry.id === id)) return true;
+    }
+    return false;
+  }
+
   names(): string[] {
     return existsSync(this.#folder)
       ? readdirSync(this.#folder)

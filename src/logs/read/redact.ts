@@ -143,8 +143,10 @@ export class Redactor {
   }
 }
 
-export function redactText(text: string, clean = (line: string): string => line): string {
-  const redactor = new Redactor();
+export function redactText(
+  text: string,
+  { clean = (line: string): string => line, redactor = new Redactor() } = {},
+): string {
   return text
     .split('\n')
     .map((line) => redactor.redact(clean(line)))
@@ -152,7 +154,7 @@ export function redactText(text: string, clean = (line: string): string => line)
 }
 
 /** Cleans and redacts text that doesn't come from a log: a name, a test report's message, a commit's subject. */
-export const safeText = (text: string): string => redactText(text, visibleText);
+export const safeText = (text: string): string => redactText(text, { clean: visibleText });
 
 /** Whether a field's name marks its value as a secret, as it would in a line of JSON. */
 export function isSecretField(name: string, value: string): boolean {
