@@ -1,6 +1,6 @@
 import type { CascadeOptions } from '../decide/options.ts';
 import type { Config } from './config.ts';
-import { loadSettings } from './settings.ts';
+import { loadSettings, type Settings } from './settings.ts';
 
 export interface Listener {
   onNotice(message: string): void;
@@ -11,7 +11,7 @@ export interface Listener {
 export async function cascadeOptions(
   { dataFolder }: Config,
   { onNotice, onDownload }: Listener,
-): Promise<CascadeOptions> {
+): Promise<CascadeOptions & Settings['models']> {
   const { models, embeddingModel, ...limits } = await loadSettings();
   const { decider, cheap, frontier } = models;
   return {

@@ -1,3 +1,4 @@
+import type { Cascade } from '../decide/cascade.ts';
 import { investigateIssues } from '../investigate/investigate.ts';
 import {
   mergeInto,
@@ -6,13 +7,16 @@ import {
   retitle,
   type Split,
   sightingsOf,
+  undoPartedMatches,
 } from '../store/postgres/corrections.ts';
 import { type Issue, listIssues, markResolved, nextIssueId, saveIssues } from '../store/postgres/issues.ts';
 import { markStale, reposNamed } from '../store/postgres/repos.ts';
 import type { Sql } from '../store/postgres/sql.ts';
+import { originalsOf } from '../store/postgres/symptom-search.ts';
 import { symptomsOf } from '../store/postgres/symptoms.ts';
 import type { Store } from '../store/store.ts';
 import { type History, loadHistories } from '../triage/history.ts';
+import { type Pair, teachSameCause } from '../triage/near/same-cause.ts';
 import { likelyFix } from '../triage/regression.ts';
 import { settle } from '../triage/settle.ts';
 import { planSplit } from '../triage/split.ts';
@@ -37,8 +41,18 @@ async function correct(store: Store, change: (sql: Sql) => Promise<number[]>): P
   return issues;
 }
 
+/** An issue's leading symptom, with that of each of the others. */
+async function leadingPairs(sql: Sql, issue: number, others: number[]): Promise<Pair[]> {
+  const [known] = await originalsOf(sql, issue, 1);
+  const pairs: Pair[] = [];
+  for (const other of others)
+    for (const latest of await originalsOf(sql, other, 1)) if (known) pairs.push([known, latest]);
+  return pairs;
+}
+
 /** Makes several issues one, under the number and title of the first. */
-export async function mergeIssues(store: Store, ids: number[]): Promise<Issue> {
+export async function mergeIssues(store: Store, cascade: Cascade, ids: number[]): Promise<Issue> {
+  let pairs: Pair[] = [];
   const [merged] = await correct(store, async (sql) => {
     const issues: Issue[] = [];
     for (const id of ids) issues.push(await findIssue(sql, id));
@@ -48,13 +62,12 @@ export async function mergeIssues(store: Store, ids: number[]): Promise<Issue> {
       throw new Refusal(
         `Issue ${target.id} belongs to ${target.repo} and issue ${foreign.id} to ${foreign.repo}, so they can't be merged.`,
       );
-    await mergeInto(
-      sql,
-      target.id,
-      issues.map((issue) => issue.id).filter((id) => id !== target.id),
-    );
+    const others = issues.map((issue) => issue.id).filter((id) => id !== target.id);
+    pairs = await leadingPairs(sql, target.id, others);
+    await mergeInto(sql, target.id, others);
     return [target.id];
   });
+  teachSameCause(cascade, pairs, true);
   return merged as Issue;
 }
 
@@ -99,8 +112,8 @@ async function chooseSplit(sql: Sql, issue: number, { jobs, symptoms }: SplitReq
 /** Moves some of an issue's jobs or symptoms to a new issue. */
 export async function splitIssue(
   store: Store,
-  id: number,
-  request: SplitRequest,
+  cascade: Cascade,
+  { id, ...request }: SplitRequest & { id: number },
 ): Promise<{ issues: Issue[]; split: Split }> {
   let split: Split = { jobs: [] };
   const issues = await correct(store, async (sql) => {
@@ -109,12 +122,15 @@ export async function splitIssue(
     const created = await nextIssueId(sql);
     await saveIssues(sql, [{ ...issue, id: created }]);
     await moveOut(sql, issue.id, created, split);
+    await undoPartedMatches(sql, [created, issue.id]);
     for (const changed of [created, issue.id]) {
       const titles = (await symptomsOf(sql, [changed])).map((symptom) => symptom.title);
       if (titles[0] && !titles.includes(issue.title)) await retitle(sql, changed, titles[0]);
     }
     return [created, issue.id];
   });
+  const [created, rest] = issues as [Issue, Issue];
+  teachSameCause(cascade, await leadingPairs(await store.postgres(), rest.id, [created.id]), false);
   return { issues, split };
 }
 

@@ -1,6 +1,13 @@
 import type { Finding } from '../investigate/finding.ts';
 import { investigateIssues } from '../investigate/investigate.ts';
-import { currentIssueId, findingOf, type Issue, listIssues } from '../store/postgres/issues.ts';
+import {
+  currentIssueId,
+  findingOf,
+  type Issue,
+  listIssues,
+  type NewIssue,
+  relatedIssues,
+} from '../store/postgres/issues.ts';
 import type { Sql } from '../store/postgres/sql.ts';
 import { type IssueSymptom, symptomsOf } from '../store/postgres/symptoms.ts';
 import { type VerdictReport, verdictsOfIssue } from '../store/postgres/verdicts.ts';
@@ -25,6 +32,7 @@ export interface IssueDetail {
   finding: Finding | undefined;
   symptoms: IssueSymptom[];
   verdicts: VerdictReport[];
+  related: NewIssue[];
 }
 
 export async function showIssue(store: Store, id: number): Promise<IssueDetail> {
@@ -35,6 +43,7 @@ export async function showIssue(store: Store, id: number): Promise<IssueDetail> 
     finding: await findingOf<Finding>(postgres, issue.id),
     symptoms: await symptomsOf(postgres, [issue.id]),
     verdicts: await verdictsOfIssue(postgres, issue.id),
+    related: await relatedIssues(postgres, issue.id),
   };
 }
 

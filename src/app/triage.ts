@@ -5,6 +5,7 @@ import { type Issue, listIssues } from '../store/postgres/issues.ts';
 import { setDefaultBranch } from '../store/postgres/repos.ts';
 import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
+import { Consultant, type ConsultantOptions } from '../triage/near/consultant.ts';
 import { settle } from '../triage/settle.ts';
 import { Checkouts } from './checkouts.ts';
 import { type Ingested, ingest } from './ingest.ts';
@@ -18,6 +19,7 @@ export interface Progress {
 
 export interface TriageRequest {
   sources: string[];
+  models: ConsultantOptions;
   checkout?: string | undefined;
   repo?: string | undefined;
   defaultBranch?: string | undefined;
@@ -35,6 +37,7 @@ export interface TriageReport extends Pick<Ingested, 'lines' | 'cutShort' | 'ski
 /** Stores the jobs of the sources, gives each failed one a verdict, and investigates the issues that they hit. */
 export async function triage(store: Store, request: TriageRequest): Promise<TriageReport> {
   const { sources, repo, defaultBranch, onProblem, onProgress } = request;
+  const consultant = new Consultant(request.models);
   const checkouts = await Checkouts.open(request.checkout);
   const { jobs, commits, ...read } = await ingest(store, sources, {
     given: repo ? { repo } : {},
@@ -45,7 +48,11 @@ export async function triage(store: Store, request: TriageRequest): Promise<Tria
   if (defaultBranch) await setDefaultBranch(postgres, [...commits.keys()], defaultBranch);
   await checkouts.remember(postgres, commits);
   const { checkoutOf } = checkouts;
-  await settle(store, { checkoutOf, onProgress: (done, total) => onProgress?.({ doing: 'Judging', done, total }) });
+  await settle(store, {
+    checkoutOf,
+    consultant,
+    onProgress: (done, total) => onProgress?.({ doing: 'Judging', done, total }),
+  });
   const verdicts = await verdictsOf(
     postgres,
     jobs.filter((job) => job.status !== 'passed'),
@@ -55,6 +62,7 @@ export async function triage(store: Store, request: TriageRequest): Promise<Tria
     checkoutOf,
     onProgress: (done, total) => onProgress?.({ doing: 'Investigating', done, total }),
   });
+  await consultant.cascade.idle();
   return {
     ...read,
     jobs: jobs.length,

@@ -1,12 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
-import { DailyBudget } from '../models/budget.ts';
-import { lazyEmbedder } from '../models/embedder.ts';
+import { type LazyEmbedder, lazyEmbedder } from '../models/embedder.ts';
 import { parseAnswer } from './answers.ts';
 import { Climb, type Ladder, type Limits } from './climb.ts';
 import type { Calibration } from './fitting/calibrate.ts';
 import { Fitter, type Fitting } from './fitting/fitter.ts';
-import { decisionsFolder, defaultDataFolder } from './folder.ts';
 import { type Cost, costsIn } from './log/costs.ts';
 import {
   type Decision,
@@ -19,7 +16,7 @@ import {
 } from './log/entries.ts';
 import { LogFiles } from './log/log-files.ts';
 import { type Waiting, waitingIn } from './log/waiting.ts';
-import type { CascadeOptions } from './options.ts';
+import { billingOf, type CascadeOptions, folderOf } from './options.ts';
 import { Pending } from './pending.ts';
 import { type Answer, type AnswerOf, checked, digest, type Question, questionKey, type State } from './question.ts';
 import { DEFAULT_AUDIT_SHARE, isSampled } from './sampling.ts';
@@ -31,6 +28,7 @@ export type Decisions<Questions> = { [Name in keyof Questions]: Decision<AnswerO
 /** Answers typed questions by the cheapest tier that can be trusted. */
 export class Cascade {
   readonly log: LogFiles;
+  readonly embedder: LazyEmbedder;
   readonly #ladder: Ladder;
   readonly #fitter: Fitter;
   readonly #auditShare: number;
@@ -39,17 +37,18 @@ export class Cascade {
   readonly #background = new Set<Promise<unknown>>();
 
   constructor(options: CascadeOptions = {}) {
-    const { data = defaultDataFolder(), auditShare = DEFAULT_AUDIT_SHARE, embedding = {}, prices, person } = options;
+    const { auditShare = DEFAULT_AUDIT_SHARE, embedding = {}, person } = options;
     if (!(auditShare >= 0 && auditShare <= 1))
       throw new RangeError(`The audit share must be from 0 to 1, not ${auditShare}.`);
-    const folder = decisionsFolder(data);
+    const folder = folderOf(options);
     this.#auditShare = auditShare;
     this.#refits = options.refit ?? true;
     this.#onNotice = options.onNotice ?? ((message) => console.error(`culprit: ${message}`));
     const embedder = lazyEmbedder(embedding, (why) =>
       this.#onNotice(`The local tier is off, as its embedding model can't be had: ${why}`),
     );
-    const hosted = hostedTiers(options, { budget: new DailyBudget(join(folder, 'spend'), options.dayUsd), prices });
+    const hosted = hostedTiers(options, billingOf(options));
+    this.embedder = embedder;
     this.log = new LogFiles(folder);
     this.#ladder = { log: this.log, embedder, hosted, person };
     this.#fitter = new Fitter({ folder, embedder, log: this.log, top: hosted.at(-1)?.name ?? 'local' });
@@ -121,8 +120,15 @@ export class Cascade {
     return known?.by === 'person' && known.time >= time ? (known.answer as Value) : null;
   }
 
-  /** Logs examples for the local tier, without refitting. One that it has already changes nothing. */
-  addExamples<Q extends Question>(question: Q, examples: Iterable<{ state: State; answer: AnswerOf<Q> }>): void {
+  /**
+   * Logs examples for the local tier, without refitting. One that it has already changes nothing. Corrections train it
+   * too, but are no sample of its work, and so never prove it.
+   */
+  addExamples<Q extends Question>(
+    question: Q,
+    examples: Iterable<{ state: State; answer: AnswerOf<Q> }>,
+    by: 'example' | 'correction' = 'example',
+  ): void {
     const key = questionKey(checked(question));
     const labels = Array.from(examples, ({ state, answer }): LabelEntry => {
       const safe = safeState(state);
@@ -131,7 +137,7 @@ export class Cascade {
         question: key,
         time: now(),
         id: decisionId(key, safe.key),
-        by: 'example',
+        by,
         answer: parseAnswer(question, answer),
         state: safe.value,
       };
@@ -157,6 +163,10 @@ export class Cascade {
   /** Refits every question that has been asked. */
   calibrate(fitting?: Fitting): Promise<Calibration[]> {
     return this.#fitter.calibrateAll(fitting);
+  }
+
+  settlesLocally(question: Question): boolean {
+    return this.#fitter.fits.of(questionKey(question)).localThreshold(question) !== null;
   }
 
   waiting(options?: { checks?: boolean }): Promise<Waiting[]> {
@@ -190,6 +200,7 @@ export class Cascade {
       question: key,
       state: state.value,
       sampled,
+      ...(limits.unattended && { unattended: true }),
       ...(decisions[index] as Decision),
     }));
   }

@@ -28,6 +28,8 @@ export interface Limits {
   signal?: AbortSignal | undefined;
   /** What `costs` files the calls under. */
   role?: string | undefined;
+  /** The caller has a safe default, so what no tier settles doesn't wait for review. */
+  unattended?: boolean | undefined;
 }
 
 const messageOf = (error: unknown): string => redactText(error instanceof Error ? error.message : String(error));
@@ -104,7 +106,7 @@ export class Climb {
   /** What was answered for this very state needs no model. */
   #recall(pending: Pending): void {
     const known = this.#ladder.log.knownAnswer(pending.key, pending.id);
-    if (known) pending.told(known.by === 'person' ? 'person' : 'local', known.answer, 0);
+    if (known) pending.told(known.by === 'person' || known.by === 'correction' ? 'person' : 'local', known.answer, 0);
   }
 
   async #askLocal(): Promise<void> {
@@ -135,16 +137,7 @@ export class Climb {
     await this.#ask(asked, { tier: name, teaches, isTop }, 1 / (hosted.length - index), async (until, calls) => {
       const onCall = (call: Call): void => {
         calls.push(call);
-        log.append([
-          {
-            kind: 'call',
-            time: now(),
-            role,
-            tier: name,
-            ...call,
-            ...(call.error && { error: redactText(call.error) }),
-          },
-        ]);
+        log.bill(call, role, name);
       };
       const reply = await tier.ask({
         state: this.#state,

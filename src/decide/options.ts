@@ -1,6 +1,10 @@
+import { join } from 'node:path';
+import { DailyBudget } from '../models/budget.ts';
 import type { EmbeddingSource } from '../models/embedding-files.ts';
+import type { Billing } from '../models/model.ts';
 import type { Prices } from '../models/prices.ts';
 import type { AskPerson } from './climb.ts';
+import { decisionsFolder, defaultDataFolder } from './folder.ts';
 import type { TierSpec } from './tiers/hosted.ts';
 
 /** A tier that isn't named is skipped, so with no options nothing is sent anywhere and nothing is spent. */
@@ -23,3 +27,10 @@ export interface CascadeOptions {
   /** Hears of what is off, such as the embedding model. By default it goes to standard error. */
   onNotice?: ((message: string) => void) | undefined;
 }
+
+export const folderOf = ({ data = defaultDataFolder() }: CascadeOptions): string => decisionsFolder(data);
+
+export const billingOf = (options: CascadeOptions): Billing => ({
+  budget: new DailyBudget(join(folderOf(options), 'spend'), options.dayUsd),
+  prices: options.prices,
+});

@@ -1,6 +1,5 @@
 import { agree, certainly, type Distribution, labelsOf, normalised, readDistribution } from './answers.ts';
 import type { Fit } from './fitting/fits.ts';
-import { localModel } from './local/learn.ts';
 import { type Attempt, type Decision, now, totalUsd } from './log/entries.ts';
 import type { Answer, Question } from './question.ts';
 import type { TierName } from './tiers/tier.ts';
@@ -42,8 +41,7 @@ export class Pending {
   }
 
   get localThreshold(): number | null {
-    const { head } = this.fit.learnt;
-    return head ? this.fit.threshold(this.question, 'local', localModel(head.embedder), false) : null;
+    return this.fit.localThreshold(this.question);
   }
 
   get needsPerson(): boolean {

@@ -7,6 +7,7 @@ import { type Ranker, relevanceOf } from './ranking/rank.ts';
 
 /** Lines that score less than this share of the best one are left out, even with budget to spare. */
 const WORTH_SHOWING = 0.005;
+const OUTSIDE_FAILING_STEP = 8;
 /** How far long lines give way to short ones. */
 const COST_POWER = 0.7;
 const COST_REACH_LINES = 1;
@@ -33,15 +34,26 @@ function inPassages(scores: Float32Array, { blocks }: Candidates): Float32Array 
 /** The lines that best explain a failure, in order. Each costs its length, up to 400, plus one. */
 export function excerpt(lines: readonly Line[], budget: number, baseline: Baseline = [], ranker?: Ranker): Quote[] {
   const candidates = candidatesOf(lines, baseline, Math.max(CANDIDATES, budget / CHARS_PER_CANDIDATE));
-  const { indexes } = candidates;
+  const { indexes, spans, blocks } = candidates;
   const costAt = (at: number): number => costOf(lines[at] as Line);
   const relevance = relevanceOf(candidates, ranker);
   const floor = relevance.reduce((best, score) => Math.max(best, score), 0) * WORTH_SHOWING;
   const costs = smoothed(Float32Array.from(indexes, costAt), indexes, COST_REACH_LINES);
   const worth = new Float32Array(lines.length);
   relevance.forEach((score, row) => {
-    if (score > floor) worth[indexes[row] as number] = score / (costs[row] as number) ** COST_POWER;
+    const at = indexes[row] as number;
+    const isFailing = spans.some(({ first, last }) => at >= first && at <= last);
+    if (score > floor * (isFailing ? 1 : OUTSIDE_FAILING_STEP))
+      worth[at] = score / (costs[row] as number) ** COST_POWER;
   });
+  // However long it is, the likeliest error is shown.
+  const errors = new Set(
+    blocks.filter(({ signal }) => signal === 'error' || signal === 'test').map(({ head }) => head),
+  );
+  const [likeliest] = [...indexes.keys()]
+    .filter((row) => errors.has(indexes[row] as number) && worth[indexes[row] as number])
+    .sort((a, b) => (relevance[b] as number) - (relevance[a] as number));
+  if (likeliest !== undefined) worth[indexes[likeliest] as number] = 1;
   const scores = inPassages(worth, candidates);
   const scoreAt = (at: number): number => scores[at] as number;
   const chosen: number[] = [];

@@ -83,6 +83,11 @@ export class Model<Client extends ChatClient | DeciderClient> {
     this.#timeoutMs = spec.timeoutMs ?? usualTimeoutMs;
   }
 
+  /** Settings for the AI SDK. Of Anthropic's models, only Haiku can do without thinking. */
+  get leastThinking(): { reasoning?: 'none' | 'low' } {
+    return this.provider === 'anthropic' ? { reasoning: /haiku/.test(this.name) ? 'none' : 'low' } : {};
+  }
+
   /** Throws only `ModelFailure`. */
   async call<Result extends { usage: Usage }>(request: Request<Client, Result>): Promise<Result> {
     const started = performance.now();

@@ -1,6 +1,8 @@
-import { PassingLines } from '../logs/baseline.ts';
+import { type Baseline, PassingLines } from '../logs/baseline.ts';
 import { Condenser } from '../logs/condense.ts';
 import { excerpt } from '../logs/excerpt.ts';
+import { type Line, withoutTag } from '../logs/line.ts';
+import { failingSpans } from '../logs/structure/failing-steps.ts';
 import { extractSymptoms } from '../logs/symptoms/extract.ts';
 import { makeSymptom, type Symptom } from '../logs/symptoms/symptom.ts';
 import type { ClickHouse } from '../store/clickhouse/engine.ts';
@@ -9,7 +11,7 @@ import { type Job, keyOf, type LogState } from '../store/job.ts';
 import type { KnockOn } from '../store/postgres/verdicts.ts';
 import { groupBy, type History } from './history.ts';
 import { knockOnOf } from './knock-on.ts';
-import { outageOf, ownErrorsFirst } from './outage.ts';
+import { inLightOfOutage, outageOf } from './outage.ts';
 
 /** Passing runs that make a job's baseline. */
 const BASELINE_JOBS = 3;
@@ -32,13 +34,17 @@ export type Examined = { job: Job } & (
 export const baselineJobs = (job: Job, history: History): Job[] => history.passingLogs(job, BASELINE_JOBS);
 
 /** Holds the job's id, so that no other job can ever match it. */
-function noCause(job: Job, lastLines: Symptom['lines']): Symptom {
+function noCause(job: Job, lines: readonly Line[], baseline: Baseline): Symptom {
+  const { first = 0, last = -1 } = failingSpans(lines).at(-1) ?? {};
+  const ending = lines
+    .slice(first, last + 1)
+    .findLast(({ kind, text }) => (kind === 'output' || kind === 'command') && /^\w/.test(withoutTag(text)));
   return makeSymptom({
     kind: 'none',
-    title: `${job.name}: ${NO_CAUSE[job.log]}`,
+    title: `${job.name}: ${NO_CAUSE[job.log]}${ending ? `. It ended: ${withoutTag(ending.text)}` : ''}`,
     text: `job ${job.id}`,
     step: '',
-    lines: lastLines,
+    lines: excerpt(lines, LAST_WORDS_CHARS, baseline),
   });
 }
 
@@ -67,14 +73,14 @@ export async function fetchForExamining(
       if (symptoms.length === 0)
         return {
           job,
-          symptoms: [noCause(job, excerpt(lines, LAST_WORDS_CHARS, baseline))],
+          symptoms: [noCause(job, lines, baseline)],
           outage: undefined,
           note: NO_CAUSE[job.log],
         };
       const outage = outageOf(symptoms);
       return {
         job,
-        symptoms: outage ? symptoms : ownErrorsFirst(symptoms),
+        symptoms: inLightOfOutage(symptoms, outage),
         outage,
         note: job.log === 'cut-short' ? 'The log is cut short' : undefined,
       };

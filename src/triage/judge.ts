@@ -2,21 +2,26 @@ import { setImmediate } from 'node:timers/promises';
 import type { Checkout } from '../sources/git.ts';
 import { lineCount, PAGE_LINES } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
-import { markRegressed, nextIssueId, resolvedByPeople, saveIssues } from '../store/postgres/issues.ts';
+import { markRegressed, nextIssueId, saveIssues } from '../store/postgres/issues.ts';
 import { waitingJobs } from '../store/postgres/ledger.ts';
 import type { Sql } from '../store/postgres/sql.ts';
-import { knownSymptoms, saveSymptoms } from '../store/postgres/symptoms.ts';
-import { firstJobsWith, saveVerdicts } from '../store/postgres/verdicts.ts';
+import { saveLastSeen, saveSymptoms } from '../store/postgres/symptoms.ts';
+import { saveVerdicts } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
 import { baselineJobs, type Examined, fetchForExamining } from './examine.ts';
+import { Filings } from './filings.ts';
 import type { History } from './history.ts';
-import { type Known, Matcher, signatureOf } from './match.ts';
+import { lookUp } from './known.ts';
+import { Matcher } from './match.ts';
+import type { NearMatch } from './near/alike.ts';
+import type { Consultant } from './near/consultant.ts';
 import { holdsFix } from './regression.ts';
 
 const BATCH_JOBS = 500;
 
 export interface JudgeOptions {
   histories: Map<string, History>;
+  consultant?: Consultant;
   checkoutOf(repo: string): Promise<Checkout | undefined>;
   onProgress?: (done: number, total: number) => void;
 }
@@ -38,28 +43,30 @@ function* batchesOf(jobs: Job[], historyOf: (job: Job) => History): Generator<Jo
   if (batch.length > 0) yield batch;
 }
 
-async function lookUp(sql: Sql, examined: Examined[]): Promise<Known> {
-  const nextIssue = await nextIssueId(sql);
-  const failures = examined.flatMap((entry) =>
-    'symptoms' in entry ? [{ repo: entry.job.repo, symptoms: entry.symptoms }] : [],
+async function save(sql: Sql, { newIssues, filings, verdicts, regressed }: Matcher): Promise<void> {
+  await saveIssues(sql, newIssues);
+  await saveSymptoms(sql, filings.added);
+  await saveLastSeen(sql, [...filings.lastSeen.values()]);
+  await saveVerdicts(sql, verdicts);
+  await markRegressed(sql, regressed);
+}
+
+/** Asks models about those of a job's symptoms that code can't match. No transaction is open meanwhile. */
+async function consultOn(store: Store, consultant: Consultant, entry: Examined): Promise<Map<string, NearMatch>> {
+  if (!('symptoms' in entry)) return new Map();
+  const { job, symptoms } = entry;
+  const filings = new Filings(await lookUp(await store.postgres(), [entry]));
+  return consultant.consult(
+    store,
+    job,
+    symptoms.filter((symptom) => !filings.of(job, symptom) && !filings.alike(job, symptom)),
   );
-  const wanted = failures.flatMap(({ repo, symptoms }) => symptoms.map(({ fingerprint }) => ({ repo, fingerprint })));
-  const symptoms = await knownSymptoms(sql, wanted);
-  const firstJobs = await firstJobsWith(
-    sql,
-    failures.map(({ repo, symptoms }) => ({ repo, signature: signatureOf(symptoms) })),
-  );
-  const resolved = await resolvedByPeople(
-    sql,
-    symptoms.map((symptom) => symptom.issue),
-  );
-  return { symptoms, firstJobs, resolved, nextIssue };
 }
 
 /** Gives a verdict to every stored job that lacks one. Each batch is saved whole or not at all. */
 export async function judgeWaitingJobs(
   store: Store,
-  { histories, checkoutOf, onProgress }: JudgeOptions,
+  { histories, checkoutOf, consultant, onProgress }: JudgeOptions,
 ): Promise<void> {
   const postgres = await store.postgres();
   const historyOf = (job: Job): History => histories.get(job.repo) as History;
@@ -68,25 +75,34 @@ export async function judgeWaitingJobs(
   const batches = [...batchesOf(waiting, historyOf)];
   const fetch = (batch: Job[] = []): Promise<() => Examined[]> => fetchForExamining(store.clickhouse, batch, historyOf);
   let fetched = fetch(batches[0]);
-  for (const [index, batch] of batches.entries()) {
+  for (const index of batches.keys()) {
     const examine = await fetched;
     // ClickHouse reads the next batch on the other core. Its failure is thrown when that batch is awaited.
     fetched = fetch(batches[index + 1]);
     fetched.catch(() => undefined);
     await setImmediate();
     const examined = examine();
-    await postgres.transaction(async (sql) => {
-      const known = await lookUp(sql, examined);
-      const matcher = new Matcher(known, async (job, issue) =>
-        holdsFix(job, issue, historyOf(job), await checkoutOf(job.repo)),
-      );
-      for (const entry of examined) await matcher.judge(entry);
-      await saveIssues(sql, matcher.newIssues);
-      await saveSymptoms(sql, matcher.newSymptoms);
-      await saveVerdicts(sql, matcher.verdicts);
-      await markRegressed(sql, matcher.regressed);
-    });
-    done += batch.length;
-    onProgress?.(done, waiting.length);
+    // A model searches what is saved, so with one, each job is saved before the next is judged.
+    for (const group of consultant?.canAnswer ? examined.map((entry) => [entry]) : [examined]) {
+      const byModels =
+        consultant?.canAnswer && group.length === 1
+          ? await consultOn(store, consultant, group[0] as Examined)
+          : new Map<string, NearMatch>();
+      await postgres.transaction(async (sql) => {
+        const nextIssue = await nextIssueId(sql);
+        const known = await lookUp(
+          sql,
+          group,
+          [...byModels.values()].map(({ original }) => original.issue),
+        );
+        const matcher = new Matcher(known, nextIssue, async (job, issue) =>
+          holdsFix(job, issue, historyOf(job), await checkoutOf(job.repo)),
+        );
+        for (const entry of group) await matcher.judge(entry, byModels);
+        await save(sql, matcher);
+      });
+      done += group.length;
+      onProgress?.(done, waiting.length);
+    }
   }
 }

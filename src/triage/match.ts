@@ -1,95 +1,96 @@
-import { fingerprintOf, type Symptom } from '../logs/symptoms/symptom.ts';
+import { TIERS } from '../decide/tiers/tier.ts';
 import type { Job } from '../store/job.ts';
 import type { Issue, NewIssue } from '../store/postgres/issues.ts';
-import type { KnownSymptom, NewSymptom } from '../store/postgres/symptoms.ts';
+import type { KnownSymptom } from '../store/postgres/symptoms.ts';
 import type { NewVerdict } from '../store/postgres/verdicts.ts';
 import type { Examined } from './examine.ts';
+import { Filings } from './filings.ts';
+import { type Known, signatureOf } from './known.ts';
+import type { NearMatch } from './near/alike.ts';
 
-export const signatureOf = (symptoms: Symptom[]): string =>
-  fingerprintOf(
-    symptoms
-      .map((symptom) => symptom.fingerprint)
-      .sort()
-      .join(),
-  );
+type HoldsFix = (job: Job, issue: Issue) => Promise<boolean>;
 
-/** What is already on record about the symptoms of a batch of jobs. */
-export interface Known {
-  symptoms: KnownSymptom[];
-  firstJobs: { repo: string; signature: string; id: string; issues: number[] }[];
-  resolved: Issue[];
-  nextIssue: number;
+function whyKnown(filings: KnownSymptom[]): string {
+  const matched = filings.find(({ matchedBy }) => matchedBy);
+  return matched
+    ? `the same symptoms, first matched by the ${matched.matchedBy} tier: ${matched.why}`
+    : 'the same symptoms';
 }
 
-const key = (...parts: string[]): string => parts.join('\n');
-
-/** Gives verdicts to jobs in order, by exact match of their symptoms, and gathers what has to be saved. */
+/** Gives verdicts to jobs in order, and gathers what has to be saved. */
 export class Matcher {
   readonly verdicts: NewVerdict[] = [];
   readonly newIssues: NewIssue[] = [];
-  readonly newSymptoms: NewSymptom[] = [];
   readonly regressed: number[] = [];
-  readonly #symptoms: Map<string, KnownSymptom>;
+  readonly filings: Filings;
   readonly #firstJobs: Map<string, { id: string; issues: number[] }>;
   readonly #resolved: Map<number, Issue>;
-  readonly #holdsFix: (job: Job, issue: Issue) => Promise<boolean>;
+  readonly #holdsFix: HoldsFix;
   #nextIssue: number;
 
-  constructor(known: Known, holdsFix: (job: Job, issue: Issue) => Promise<boolean>) {
-    this.#symptoms = new Map(
-      known.symptoms.map((symptom) => [key(symptom.repo, symptom.fingerprint, symptom.jobName), symptom]),
-    );
-    this.#firstJobs = new Map(known.firstJobs.map((first) => [key(first.repo, first.signature), first]));
+  constructor(known: Known, nextIssue: number, holdsFix: HoldsFix) {
+    this.filings = new Filings(known);
+    this.#firstJobs = new Map(known.firstJobs.map((first) => [`${first.repo}\n${first.signature}`, first]));
     this.#resolved = new Map(known.resolved.map((issue) => [issue.id, issue]));
-    this.#nextIssue = known.nextIssue;
+    this.#nextIssue = nextIssue;
     this.#holdsFix = holdsFix;
   }
 
-  async judge(examined: Examined): Promise<void> {
+  /** `byModels` has the matches that models made, by fingerprint. */
+  async judge(examined: Examined, byModels: ReadonlyMap<string, NearMatch>): Promise<void> {
     const { job } = examined;
     const { repo, id } = job;
     if ('knockOn' in examined) {
-      this.verdicts.push({ repo, id, verdict: 'new', knockOn: examined.knockOn, sightings: [] });
+      this.verdicts.push({ repo, id, verdict: 'new', settledBy: 'rule', knockOn: examined.knockOn, sightings: [] });
       return;
     }
     const { symptoms, outage, note } = examined;
-    const unknown = symptoms.filter((symptom) => !this.#filing(job, symptom));
-    const known = symptoms.filter((symptom) => this.#filing(job, symptom));
-    if (unknown.length > 0) this.#openIssue(job, unknown);
-    const filed = [...unknown, ...known].map((symptom) => ({
-      symptom,
-      filing: this.#filing(job, symptom) as KnownSymptom,
-    }));
-    const sightings = filed.map(({ symptom: { fingerprint, step, lines }, filing }) => ({
+    const near = symptoms.flatMap((symptom) => {
+      const match =
+        !this.filings.of(job, symptom) && (this.filings.alike(job, symptom) ?? byModels.get(symptom.fingerprint));
+      if (match) this.filings.fileAsMatch(job, symptom, match);
+      return match ? [{ ...match, lastJob: match.original.lastJob }] : [];
+    });
+    const unknown = symptoms.filter((symptom) => !this.filings.of(job, symptom));
+    const ordered = [...unknown, ...symptoms.filter((symptom) => !unknown.includes(symptom))];
+    if (unknown[0]) {
+      this.newIssues.push({ id: this.#nextIssue, repo, title: unknown[0].title });
+      this.filings.fileAsNew(job, unknown, this.#nextIssue++);
+    }
+    const filed = ordered.map((symptom) => this.filings.of(job, symptom) as KnownSymptom);
+    for (const filing of filed) this.filings.noteSeen(job, filing);
+    const sightings = ordered.map(({ fingerprint, step, lines }, at) => ({
       fingerprint,
       step,
       lines,
-      issue: filing.issue,
+      issue: (filed[at] as KnownSymptom).issue,
     }));
-    const issues = [...new Set(sightings.map((sighting) => sighting.issue))];
+    const issues = [...new Set(filed.map(({ issue }) => issue))];
     const cameBack = await this.#reopen(job, issues);
     const signature = signatureOf(symptoms);
-    const twin = this.#firstJobs.get(key(repo, signature));
-    if (!twin) this.#firstJobs.set(key(repo, signature), { id, issues });
-    // A person may have split the job with the same symptoms off into another issue.
-    const earlier = twin?.issues.some((issue) => issues.includes(issue)) ? twin.id : filed[0]?.filing.firstJob;
-    const isNew = unknown.length > 0;
-    const verdict = isNew ? 'new' : cameBack ? 'regression' : 'repeat';
-    this.verdicts.push({ repo, id, verdict, sameAs: isNew ? undefined : earlier, signature, outage, note, sightings });
-  }
-
-  #filing({ repo, name }: Job, { fingerprint }: Symptom): KnownSymptom | undefined {
-    return this.#symptoms.get(key(repo, fingerprint, name)) ?? this.#symptoms.get(key(repo, fingerprint, ''));
-  }
-
-  #openIssue({ repo, id }: Job, symptoms: Symptom[]): void {
-    const issue = this.#nextIssue++;
-    this.newIssues.push({ id: issue, repo, title: symptoms[0]?.title ?? '' });
-    for (const { fingerprint, kind, title, text } of symptoms) {
-      const symptom = { repo, fingerprint, jobName: '', issue, firstJob: id, kind, title, text };
-      this.newSymptoms.push(symptom);
-      this.#symptoms.set(key(repo, fingerprint, ''), symptom);
+    const twin = this.#twinOf(job, signature, issues);
+    const common = { repo, id, signature, outage, note, sightings };
+    if (unknown.length > 0) {
+      this.verdicts.push({ ...common, verdict: 'new', settledBy: 'rule' });
+      return;
     }
+    const [leastSure] = near.sort((a, b) => TIERS.indexOf(b.by) - TIERS.indexOf(a.by));
+    this.verdicts.push({
+      ...common,
+      verdict: cameBack ? 'regression' : 'repeat',
+      sameAs: [twin, leastSure?.lastJob, leastSure?.original.firstJob, filed[0]?.firstJob].find(
+        (other) => other && other !== id,
+      ),
+      settledBy: leastSure?.by ?? 'rule',
+      why: leastSure?.why ?? whyKnown(filed),
+    });
+  }
+
+  /** The first job with just these symptoms, unless a person has split it off into another issue. */
+  #twinOf({ repo, id }: Job, signature: string, issues: number[]): string | undefined {
+    const twin = this.#firstJobs.get(`${repo}\n${signature}`);
+    if (!twin) this.#firstJobs.set(`${repo}\n${signature}`, { id, issues });
+    return twin?.issues.some((issue) => issues.includes(issue)) ? twin.id : undefined;
   }
 
   async #reopen(job: Job, issues: number[]): Promise<boolean> {

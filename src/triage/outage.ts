@@ -16,7 +16,7 @@ const NETWORK_FAULT = anyOf(
     /\b(?:ETIMEDOUT|ESOCKETTIMEDOUT|ECONNRESET|ECONNREFUSED|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|E(?:429|50[0234]))\b/,
     /Temporary failure (?:in name resolution|resolving)|Could(?: not|n't) resolve host|getaddrinfo ENOTFOUND|UnknownHostException/,
     /Connection (?:timed out|reset|refused)|(?:read|connect|operation) timed out|i\/o timeout|TLS handshake timeout|socket hang up/,
-    /Network is unreachable|Failed to connect to|Timeout was reached|toomanyrequests|rate limit exceeded/,
+    /Network is unreachable|Failed to connect to|Timeout was reached|Client\.Timeout exceeded|server misbehaving|Could not connect to |toomanyrequests|rate limit exceeded/,
     /Too Many Requests|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|Internal Server Error/,
     /(?:HTTP(?:\/[\d.]+)?|status(?: code)?|returned error|response(?: code)?|error|got)[ :=]{1,3}(?:429|50[0234])\b/,
   ],
@@ -33,19 +33,41 @@ const MENTIONS_LOOPBACK = /localhost|127\.0\.0\.1|\[?::1\]?:\d|0\.0\.0\.0/;
 const FETCHING_TOOL =
   /^npm (?:error|ERR!) (?:network|code E\d{3})|Could not transfer artifact|Failed to download action|toomanyrequests/m;
 
-function outageIn(symptom: Symptom): string | undefined {
-  const text = symptom.lines.map((line) => line.text).join('\n');
-  // A test may well print any of this on purpose, and a compiler quotes source that holds it.
-  if (isDiagnostic(symptom.lines[0]?.text ?? '') && !/\w:\/\//.test(symptom.lines[0]?.text ?? '')) return undefined;
-  if (symptom.kind === 'test' && /assert|expect/i.test(symptom.title)) return undefined;
-  const runnerFault = RUNNER_FAULT.exec(text)?.[0];
-  if (runnerFault) return `the runner failed: ${runnerFault}`;
-  const networkFault = NETWORK_FAULT.exec(text)?.[0];
-  if (!networkFault || MENTIONS_LOOPBACK.test(text)) return undefined;
+/** A status that the host answered with. Any other network fault means that it could not be reached. */
+const STATUSES: [RegExp, number][] = [
+  [/429|too ?many ?requests|rate limit/i, 429],
+  [/500|Internal/i, 500],
+  [/502|Bad Gateway/i, 502],
+  [/503|Unavailable/i, 503],
+  [/504|Gateway Time/i, 504],
+];
+
+/** The symptom's lines, unless a test printed them on purpose or a compiler quotes source that holds them. */
+function candidTextOf({ lines, kind, title }: Symptom): string {
+  const head = lines[0]?.text ?? '';
+  const isStaged = (isDiagnostic(head) && !/\w:\/\//.test(head)) || (kind === 'test' && /assert|expect/i.test(title));
+  return isStaged ? '' : lines.map((line) => line.text).join('\n');
+}
+
+/** `identity` is equal for all faults of one kind at one host. */
+export function networkFaultIn(symptom: Symptom): { proof: string; identity: string | undefined } | undefined {
+  const candid = candidTextOf(symptom);
+  // Quoted lines are cut shorter than the symptom's own text, and the fault often comes last.
+  const text = candid && `${candid}\n${symptom.text}`;
+  const fault = NETWORK_FAULT.exec(text)?.[0];
+  if (!fault || MENTIONS_LOOPBACK.test(text)) return undefined;
   const hosts = [...text.matchAll(HOST)].map((match) => match[1] ?? match[2] ?? '');
   const outside = hosts.find((host) => !OWN_HOST.test(host));
-  if (outside) return `${outside} failed: ${networkFault}`;
-  return hosts.length === 0 && FETCHING_TOOL.test(text) ? `a registry failed: ${networkFault}` : undefined;
+  const status = STATUSES.find(([pattern]) => pattern.test(fault))?.[1] ?? 'unreachable';
+  if (outside) return { proof: `${outside} failed: ${fault}`, identity: `${outside} ${status}` };
+  return hosts.length === 0 && FETCHING_TOOL.test(text)
+    ? { proof: `a registry failed: ${fault}`, identity: undefined }
+    : undefined;
+}
+
+function outageIn(symptom: Symptom): string | undefined {
+  const runnerFault = RUNNER_FAULT.exec(candidTextOf(symptom))?.[0];
+  return runnerFault ? `the runner failed: ${runnerFault}` : networkFaultIn(symptom)?.proof;
 }
 
 /** What tools say once a download has failed. */
@@ -68,8 +90,11 @@ export function outageOf(symptoms: Symptom[]): string | undefined {
   return symptoms.every(isAccountedFor) ? outages[0] : undefined;
 }
 
-/** Where an outage doesn't account for the job, the job's own errors lead, and give an issue its title. */
-export function ownErrorsFirst(symptoms: Symptom[]): Symptom[] {
-  const isOutside = new Set(symptoms.filter(outageIn));
-  return [...symptoms.filter((symptom) => !isOutside.has(symptom)), ...isOutside];
+/**
+ * Where an outage accounts for the job, what followed from it is no symptom. Where it doesn't, the job's own errors
+ * lead, and give an issue its title.
+ */
+export function inLightOfOutage(symptoms: Symptom[], outage: string | undefined): Symptom[] {
+  const outside = symptoms.filter(outageIn);
+  return outage ? outside : [...symptoms.filter((symptom) => !outside.includes(symptom)), ...outside];
 }

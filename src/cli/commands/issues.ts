@@ -2,6 +2,7 @@ import { mergeIssues, resolveIssue, type SplitRequest, splitIssue } from '../../
 import { allIssues, investigate as investigateIssue, showIssue } from '../../app/issues.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import { shortCommit } from '../../triage/history.ts';
+import { openCascade } from '../cascade.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines, tell } from '../output.ts';
 import { nextStep, renderFinding, renderIssue, renderIssueList } from '../render/issue.ts';
@@ -45,18 +46,28 @@ export async function show(id: number, flags: GlobalFlags): Promise<void> {
   if (!flags.json) return printLines(renderIssue(detail, suggester(flags)));
   const verdicts = detail.verdicts.map((report) => ({ ...report, time: iso(report.time) }));
   await printJson([
-    { ...issueJson(detail.issue), finding: detail.finding ?? null, symptoms: detail.symptoms, verdicts },
+    {
+      ...issueJson(detail.issue),
+      finding: detail.finding ?? null,
+      symptoms: detail.symptoms,
+      verdicts,
+      related: detail.related,
+    },
   ]);
 }
 
 export async function merge(ids: number[], flags: GlobalFlags): Promise<void> {
-  const issue = await withStore(flags, 'issues merge', (store) => mergeIssues(store, ids));
+  const cascade = await openCascade(flags);
+  const issue = await withStore(flags, 'issues merge', (store) => mergeIssues(store, cascade, ids));
   tell(`Merged into #${issue.id}. Later jobs with any of these symptoms go there.`);
   await printIssues([issue], flags);
 }
 
 export async function split(id: number, request: SplitRequest, flags: GlobalFlags): Promise<void> {
-  const { issues, split } = await withStore(flags, 'issues split', (store) => splitIssue(store, id, request));
+  const cascade = await openCascade(flags);
+  const { issues, split } = await withStore(flags, 'issues split', (store) =>
+    splitIssue(store, cascade, { ...request, id }),
+  );
   const later =
     'fingerprints' in split
       ? `Jobs with ${split.fingerprints.length === 1 ? 'that symptom' : `those ${plural(split.fingerprints.length, 'symptom')}`} go there, later ones too.`

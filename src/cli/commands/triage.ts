@@ -1,5 +1,8 @@
 import { join } from 'node:path';
+import { cascadeOptions } from '../../app/cascade.ts';
+import { loadConfig } from '../../app/config.ts';
 import { type TriageReport, triage } from '../../app/triage.ts';
+import { listener } from '../cascade.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines, reportProblem, showStatus, tell } from '../output.ts';
 import { progressBar } from '../render/progress.ts';
@@ -14,6 +17,7 @@ interface TriageFlags extends GlobalFlags {
   checkout?: string;
   repo?: string;
   defaultBranch?: string;
+  withoutModels?: boolean;
 }
 
 function tellOfFiles({ cutShort, skipped }: TriageReport): void {
@@ -33,18 +37,20 @@ function jsonRows({ verdicts, issues }: TriageReport): object[] {
 
 export async function run(sources: string[], flags: TriageFlags): Promise<void> {
   const onProgress = progressBar();
+  const options = await cascadeOptions(loadConfig(flags), listener());
+  const models = flags.withoutModels ? { data: options.data } : options;
   const report = await withStore(flags, 'triage', (store) =>
-    triage(store, { ...flags, sources, onProblem: reportProblem, onProgress }),
+    triage(store, { ...flags, sources, models, onProblem: reportProblem, onProgress }),
   );
   showStatus('');
   tellOfFiles(report);
   await (flags.json ? printJson(jsonRows(report)) : printLines(renderTriage(report, suggester(flags))));
 }
 
-/** The example has a data folder of its own, so that it never mixes with the user's history. */
+/** The example has a data folder of its own, so that it never mixes with the user's history, and spends nothing. */
 export async function runExample(folder: string, flags: GlobalFlags): Promise<void> {
   const { prepareExample } = await import('../../app/example.ts');
   const { manifest, checkout } = await prepareExample(folder);
   tell("Two weeks of a made-up project's CI: real tools' output, generated history.\n");
-  await run([manifest], { ...flags, checkout, data: flags.data ?? join(folder, 'data') });
+  await run([manifest], { ...flags, checkout, withoutModels: true, data: flags.data ?? join(folder, 'data') });
 }

@@ -100,13 +100,18 @@ export function renderFinding(issue: Issue, finding: Finding, suggest: Suggest):
   return [...heading(issue), ...findingLines(finding), ...readOn(finding, issue, suggest)];
 }
 
-function jobLines({ id, time, job, branch, verdict, blame, proof, settledBy }: VerdictReport): string[] {
+function jobLines({ id, time, job, branch, verdict, sameAs, why, blame, proof, settledBy }: VerdictReport): string[] {
   const place = [job, branch].filter(Boolean).join(' on ');
-  const judged = `${verdict}${settledBy === 'person' ? ' (by a person)' : ''}, ${blame}${proof ? `: ${proof}` : ''}`;
-  return [...hang('  ', `${id}  ${dim(minute(time))}  ${place}`), ...hang('    ', dim(judged))];
+  const matched = `${verdict}${sameAs ? ` of ${sameAs}` : ''} (${settledBy})${why ? `: ${why}` : ''}`;
+  const blamed = `blame ${blame}${proof ? `: ${proof}` : ''}`;
+  return [
+    ...hang('  ', `${id}  ${dim(minute(time))}  ${place}`),
+    ...hang('    ', dim(matched)),
+    ...hang('    ', dim(blamed)),
+  ];
 }
 
-export function renderIssue({ issue, finding, symptoms, verdicts }: IssueDetail, suggest: Suggest): string[] {
+export function renderIssue({ issue, finding, symptoms, verdicts, related }: IssueDetail, suggest: Suggest): string[] {
   const rows = symptoms
     .slice(0, LISTED_SYMPTOMS)
     .map(({ fingerprint, jobs, title }) => [fingerprint.slice(0, 8), jobs, title]);
@@ -114,6 +119,7 @@ export function renderIssue({ issue, finding, symptoms, verdicts }: IssueDetail,
     all.length > shown ? [dim(`  and ${all.length - shown} more; --json gives all`)] : [];
   return [
     ...heading(issue),
+    ...related.flatMap(({ id, repo }, index) => field(index ? '' : 'Related', `#${id} in ${repo}: the same outage`)),
     ...(finding ? [...findingLines(finding), ''] : []),
     ...table(['symptom', 'jobs', ''], rows),
     ...more(symptoms, LISTED_SYMPTOMS),

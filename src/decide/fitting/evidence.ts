@@ -26,7 +26,10 @@ export function secondOpinion(decision: DecisionEntry | undefined, tier: TierNam
  */
 export function isFairSample({ decision, label }: Case, tier: TierName): boolean {
   if (decision?.attempts.some((attempt) => attempt.tier === 'rule' && attempt.accepted)) return false;
-  if (!decision || decision.sampled || decision.shadow || (label && label.by !== 'person')) return true;
+  // A correction comes only where an answer was wrong, so it counts only beside the second opinion that it replaces.
+  if (label?.by === 'correction' && !secondOpinion(decision, tier)) return false;
+  if (!decision || decision.sampled || decision.shadow || label?.by === 'outcome' || label?.by === 'example')
+    return true;
   const couldSettle = decision.attempts.filter(({ threshold }) => typeof threshold === 'number');
   return couldSettle.every((attempt) => isAbove(attempt, tier) && isAbove(attempt, 'decider'));
 }

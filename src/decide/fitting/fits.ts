@@ -4,6 +4,7 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import type { Head } from '../local/head.ts';
+import { localModel } from '../local/learn.ts';
 import type { Stakes } from '../question.ts';
 import type { TierName } from '../tiers/tier.ts';
 import { type Evidence, thresholdFor } from './threshold.ts';
@@ -22,6 +23,11 @@ export class Fit {
 
   constructor(learnt: Learnt = { evidence: [], examples: 0 }) {
     this.learnt = learnt;
+  }
+
+  localThreshold(stakes: Stakes): number | null {
+    const { head } = this.learnt;
+    return head ? this.threshold(stakes, 'local', localModel(head.embedder), false) : null;
   }
 
   /** Evidence is stored, and not thresholds, so that one question can be asked at any stakes. */

@@ -31,7 +31,7 @@ function add(known: Case, entry: DecisionEntry | LabelEntry): void {
     known.isWaiting = false;
     return;
   }
-  if (!entry.shadow) known.isWaiting = entry.answer === null;
+  if (!entry.shadow && !entry.unattended) known.isWaiting = entry.answer === null;
   if (!known.decision || known.isWaiting || entry.shadow || entry.attempts.some(({ model }) => model))
     known.decision = entry;
 }

@@ -64,6 +64,7 @@ export interface DecisionEntry extends Decision {
   /** Drawn at random to be checked by a higher tier. */
   sampled: boolean;
   shadow?: OldAnswer;
+  unattended?: boolean;
 }
 
 /** The right answer: from a person who was asked, from how things turned out, or given as an example. */
@@ -72,9 +73,9 @@ export interface LabelEntry {
   question: string;
   time: string;
   id: string;
-  by: 'person' | 'outcome' | 'example';
+  by: 'person' | 'outcome' | 'example' | 'correction';
   answer: Answer;
-  /** Only an example brings its own state. */
+  /** An example or a correction brings its own state. */
   state?: State;
 }
 

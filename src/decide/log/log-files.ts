@@ -1,7 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { redactText } from '../../logs/read/redact.ts';
 import { LineFile, today } from '../../models/line-file.ts';
+import type { Call } from '../../models/model.ts';
 import type { Question } from '../question.ts';
+import type { TierName } from '../tiers/tier.ts';
 import { type Entry, type EntryOf, type History, type LabelEntry, now } from './entries.ts';
 
 export type KnownAnswer = Pick<LabelEntry, 'id' | 'answer' | 'by' | 'time'>;
@@ -23,6 +26,12 @@ export class LogFiles implements History {
     const day = today();
     if (this.#current?.day !== day) this.#current = { day, file: this.file(`${day}.jsonl`) };
     this.#current.file.append(entries);
+  }
+
+  bill(call: Call, role: string, tier: TierName): void {
+    this.append([
+      { kind: 'call', time: now(), role, tier, ...call, ...(call.error && { error: redactText(call.error) }) },
+    ]);
   }
 
   /** Logs a question's wording and stakes, unless this process has already. */

@@ -104,7 +104,7 @@ export class ChatTier implements Tier {
           },
           prompt: `<state>\n${state.text.replaceAll('</state>', '<\\/state>')}\n</state>`,
           output: Output.object({ schema: jsonSchema<Record<string, unknown>>(schema) }),
-          ...(provider === 'anthropic' && { reasoning: /haiku/.test(model.modelId) ? 'none' : 'low' }),
+          ...this.#model.leastThinking,
           ...(logprobs && { providerOptions: { [provider]: { logprobs, top_logprobs: TOP_LOGPROBS } } }),
           include: { responseBody: logprobs },
           maxOutputTokens: outputTokens,

@@ -27,6 +27,9 @@ const DIFF_HEAD = /^(?:diff (?:--git|-\w+) |Diff in )/;
 const DIFF_LINE = /^(?:[ +\\-]|@@|index |new file|deleted file|$)/;
 const DETAIL =
   /^(?:Caused by|Suppressed|Require stack|\[?cause\]?:|(?:= )?(?:note|help|hint|Hint|HINT|DETAIL|reason|symbol|location|required|found)\s*:|[-+] |-->|[Ee]xpected|[Aa]ctual|Received|[}\]]$|goroutine \d+ \[|\[signal |stack backtrace:|\S+:\d+(?::\d+)?: note: )/;
+const TREE_OR_TABLE = /^[+\\]-|^[├└]─/;
+const HOOK_RESULT = /\.{3,}(?:\(.*\))?(?:Failed|Passed|Skipped)$/;
+const EXCEPTION = /^(?:\w+\.)*[A-Za-z_]\w*(?::|$)/;
 const TOOL_REPORT = /^(?:npm|gyp|node-pre-gyp)/;
 
 class BlockFinder {
@@ -41,13 +44,19 @@ class BlockFinder {
     const signal = signalOf(line);
     if (!signal) return undefined;
     const block: Block = { signal, head: index, first: index, last: index };
-    if (signal === 'outcome') return block;
     const shape = bare(line.text);
     const text = shape.text.trim();
+    if (text === '* What went wrong:') return this.#gradleReport(block);
+    if (signal === 'outcome') return block;
     if (signal === 'test') return this.#test(block, shape);
     if (text.startsWith('Traceback (most recent')) return this.#traceback(block, shape);
     if (TOOL_REPORT.test(shape.tag)) return this.#toolReport(block);
     if (DIFF_HEAD.test(text)) return { ...block, last: this.#extend(index, (next) => DIFF_LINE.test(next.text), 1) };
+    if (HOOK_RESULT.test(text))
+      return {
+        ...block,
+        last: this.#extend(index, (next, at) => !HOOK_RESULT.test(next.text) && !signalOf(this.#lines[at] as Line)),
+      };
     if (/^\d+:\d+ /.test(text)) return { ...block, ...this.#fileAbove(index) };
     return { ...block, last: this.#details(block, shape) };
   }
@@ -124,8 +133,19 @@ class BlockFinder {
   #traceback(block: Block, shape: Bare): Block {
     const lastFrame = this.#extend(block.head, ({ indent }) => indent > shape.indent, 0);
     const head = this.#extend(lastFrame, (_, at) => at === lastFrame + 1, 0);
-    const isKnockOn = isOutcome(this.#bareAt(head));
+    // Output of another stream may have cut in, and the exception then comes later, on its own.
+    const isKnockOn = isOutcome(this.#bareAt(head)) || (head > lastFrame && !EXCEPTION.test(this.#bareAt(head)));
     return { signal: isKnockOn ? 'outcome' : 'error', first: block.head, head, last: head };
+  }
+
+  /** Gradle lists a failure's causes from the outermost in. */
+  #gradleReport(block: Block): Block {
+    const last = this.#extend(block.head, ({ text }) => !text.startsWith('* '), 0);
+    const causes = Array.from({ length: last - block.head }, (_, offset) => block.head + 1 + offset).filter(
+      (at) => !isOutcome(this.#bareAt(at)),
+    );
+    const head = causes.find((at) => this.#bareAt(at).startsWith('> ')) ?? causes[0];
+    return head === undefined ? block : { ...block, signal: 'error', head, last };
   }
 
   /** npm relays a failed script's whole output under its own tag. The first real error in it is the head. */
@@ -161,9 +181,11 @@ class BlockFinder {
       const wasAnnounced = announced;
       announced = isError && /^Caused by:$/.test(text);
       if (isOutcome(text) || failedTest(text) || (isDiagnostic(text) && !isFrame(text))) return false;
-      if (line.kind === 'error' && !line.text.startsWith('##[')) return true;
+      if (line.kind === 'error' && !line.text.startsWith('##[')) return this.#lines[head]?.kind === 'error';
       if (!isError && signalOf(line) === 'error') return false;
       if (isFrame(text) || isCodeGutter(text) || isCaret(text)) return true;
+      if (!afterBlank && (TREE_OR_TABLE.test(text) || (text === 'and' && TREE_OR_TABLE.test(this.#bareAt(at + 1)))))
+        return true;
       if (isError && DETAIL.test(text)) return !afterBlank || isPanic || /^(?:Caused by|[-+] |Expected)/.test(text);
       if (wasAnnounced) return !isBoilerplate(text, next.tag) && !statesError(text);
       if (afterBlank) return false;

@@ -19,7 +19,7 @@ const LIBRARY = anyOf([
   /node_modules|\bnode:|\(internal\/|\((?:native|<anonymous>|Native Method|Unknown Source)\)/,
   /(?:site|dist)-packages|\/lib\/python\d|<frozen |\/gems\/|\/vendor\/|\.cargo\/registry|\/rustc\/|\/pkg\/mod\//,
   /^at (?:[\w.]+\/{1,2})?(?:java|javax|jdk|sun|com\.sun|kotlin|scala|groovy|junit|System|Microsoft|Xunit|NUnit)\./,
-  /^at (?:\w+\/\/)?org\.(?:junit|testng|gradle|mockito|assertj|hamcrest|opentest4j|codehaus|springframework|apache\.maven)\./,
+  /^at (?:\w+\/\/)?org\.(?:junit|testng|gradle|mockito|assertj|hamcrest|opentest4j|codehaus|springframework|apache\.maven|apache\.tools\.ant)\./,
   /^(?:created by )?(?:runtime|testing|reflect)\.|\/src\/(?:runtime|testing|reflect)\//,
   /^\d+: +(?:0x[0-9a-f]+ - )?<?(?:std|core|alloc|test|rust_|__)|^\.\.\. /,
 ]);

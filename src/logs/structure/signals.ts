@@ -18,7 +18,7 @@ export type Signal = 'test' | 'error' | 'logged' | 'hint' | 'warning' | 'outcome
 
 /** Most lines match none of this, and are spared every other pattern. */
 const WORTH_A_LOOK =
-  /err|fail|fatal|exception|panic|warn|not |n't|cannot|unable|no such|missing|denied|refus|invalid|illegal|unexpected|expected|undefined|unknown|unused|time(?:d )?out|kill|abort|fault|exceed|conflict|reject|must|should|require|exit|traceback|diff|would |mismatch|violat|vulnerab|crash|no (?:space|match|rule|output|\w+ (?:found|named))|out of|too |[●✕×✖✗✘❌]|:\d+[:,]|^\s*(?:\d+\) |_+ |---- |E: )|#test_|cve-|ghsa-|rustsec-/i;
+  /err|fail|fatal|exception|panic|warn|not |n't|cannot|unable|no such|missing|denied|refus|invalid|illegal|unexpected|expected|undefined|unknown|unused|time(?:d )?out|kill|abort|fault|exceed|conflict|reject|must|should|require|exit|traceback|diff|reformatted|\| +\d+ [+-]|would |mismatch|violat|vulnerab|crash|no (?:space|match|rule|output|\w+ (?:found|named))|out of|too |[●✕×✖✗✘❌]|:\d+[:,]|^\s*(?:\d+\) |_+ |---- |E: )|#test_|cve-|ghsa-|rustsec-/i;
 
 const DIAGNOSTIC = anyOf([
   /^\S.{0,300}?(?::\d+(?::\d+)?:?|\(\d+(?:,\d+)*\) ?:|:\[\d+,\d+\]) (?:- )?(?:fatal )?error\b/,
@@ -27,7 +27,10 @@ const DIAGNOSTIC = anyOf([
   /^e: \S+:? ?\(?\d+/, // Kotlin
 ]);
 
+const CONFLICT = /^(?:Dependency convergence|Require upper bound dependencies) error for /;
+
 const ERROR = anyOf([
+  CONFLICT,
   /^(?:[\w./+-]{1,60}(?:\[\d+\])?: ){0,2}(?:[Ff]atal |FATAL |PHP (?:Fatal |Parse )?)?(?:error|Error|ERROR)(?:\[\w+\]| [A-Z]+\d+| \d+)?(?::|!| -| {2,})/,
   /^(?:error|ERROR|FATAL|CRITICAL|Error (?:in|while|response|loading|from|during|on|at|when))\b ?[^\s=]/,
   /^(?:remote: |stderr: )?(?:fatal|Fatal|FATAL|panic|E|FAILED|FAILURE|Failure|ABORT(?:ED)?|CMake Error.{0,200}):(?: |$)/,
@@ -52,7 +55,7 @@ const HINT = anyOf(
   [
     /(?<![\w./-])(?:errors?|fail(?:s|ed|ure|ing)?|fatal|exception|cannot|can't|couldn't|could not|unable to|missing|denied|refused|invalid|illegal|unexpected|undefined|unknown|unused|timed out|timeout|aborted|exceed(?:s|ed)|conflicts?|rejected|mismatch|violations?|crashed|must|differs?)(?![\w/=-]|\.\w)/,
     /\b(?:not (?:found|allowed|supported|installed|defined|available|formatted|up.to.date|set|met)|(?:does|did)(?: not|n't)|no (?:such|matching|\w+ (?:found|named))|is required|out of (?:date|sync)|too (?:long|large|many|low)|would (?:reformat|be))\b/,
-    /^diff (?:--git|-\w+) |^Diff in |\b(?:CVE|RUSTSEC|GHSA)-\w{4}-|^[\w./-]+\.[a-z]\w{0,9}:\d+:/,
+    /^diff (?:--git|-\w+) |^Diff in |^reformatted \S+$|^\[warn\] \S+\.\w+$|^\S+ +\| +\d+ [+-]+$|\.{3}Failed$|\b(?:CVE|RUSTSEC|GHSA)-\w{4}-|^[\w./-]+\.[a-z]\w{0,9}:\d+:/,
   ],
   'i',
 );
@@ -72,6 +75,8 @@ export const isDump = (line: Line): boolean => line.text.length >= ANALYSED_LINE
 /** Takes a trimmed line, without its tag. */
 export const statesError = (text: string): boolean => ERROR.test(text) || DIAGNOSTIC.test(text);
 
+export const isConflict = (text: string): boolean => CONFLICT.test(text);
+
 export const isRoutine = (text: string): boolean => ROUTINE.test(text);
 
 export const isDiagnostic = (text: string): boolean => DIAGNOSTIC.test(text);
@@ -84,7 +89,7 @@ function signalOfOutput(text: string, { tag }: Bare): Signal | undefined {
   if (tag) return /\w/.test(text) ? 'error' : undefined;
   if (ROUTINE.test(text)) return undefined;
   if (LOGGED.test(text)) return 'logged';
-  if (WARNING.test(text) && !text.startsWith('WARNING: DATA RACE')) return 'warning';
+  if (WARNING.test(text) && !/^WARNING: DATA RACE|^\[warn\] \S+\.\w+$/.test(text)) return 'warning';
   if (statesError(text)) return 'error';
   return HINT.test(text) ? 'hint' : undefined;
 }
@@ -99,8 +104,10 @@ export function signalOf(line: Line): Signal | undefined {
   }
   const shape = bare(line.text);
   const text = shape.text.trim();
-  if (line.kind === 'error')
-    return isOutcome(text) ? 'outcome' : failedTest(text) ? 'test' : text ? 'error' : undefined;
+  if (line.kind === 'error') {
+    if (isOutcome(text)) return 'outcome';
+    return failedTest(text) ? 'test' : text && !isBoilerplate(text, shape.tag) ? 'error' : undefined;
+  }
   if (isDump(line)) return shape.tag || statesError(text.slice(0, DUMP_CHARS)) ? 'error' : undefined;
   return line.text.startsWith('##[warning]') ? 'warning' : signalOfOutput(text, shape);
 }

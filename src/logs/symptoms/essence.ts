@@ -71,6 +71,11 @@ export function essenceOf(report: Quote[]): Essence {
       else if (/^(?:Caused by|\[cause\])/.test(line.said) || statesError(line.said)) causes.push(line);
     }
   }
+  // An assertion with no message is told from its neighbour in the test only by which assertion it is.
+  const isBare = message.length === 1 && /^[\w.]*Assertion\w*Error:?$/.test(message[0]?.said ?? '');
+  const firstOwn = lines.indexOf(frames[0] as Said);
+  const assertion = lines[firstOwn - 1];
+  if (isBare && assertion && isFrame(assertion.said)) frames.unshift(assertion);
   const innermostLast = frames[0]?.said.startsWith('File "');
   return {
     message: [...message, ...causes.slice(-MAX_CAUSES)],

@@ -1,17 +1,23 @@
 import { alsoPasses, type Baseline } from '../baseline.ts';
 import { type Line, quote } from '../line.ts';
 import { mask } from '../mask.ts';
+import { candidatesOf } from '../ranking/candidates.ts';
+import { relevanceOf } from '../ranking/rank.ts';
 import { type Block, findBlocks } from '../structure/blocks.ts';
 import { failingSpans } from '../structure/failing-steps.ts';
-import { isDiagnostic, type Signal } from '../structure/signals.ts';
+import { isConflict, isDiagnostic, type Signal } from '../structure/signals.ts';
+import { advisorySymptoms } from './advisories.ts';
 import { said } from './essence.ts';
 import { blockSymptom } from './from-block.ts';
 import { type FailedTest, reportedTestSymptom } from './from-test.ts';
 import { fingerprintOf, makeSymptom, type Symptom } from './symptom.ts';
+import { isAboutAFile } from './titles.ts';
 
 export const MAX_SYMPTOMS = 200;
 const SHOWN_HINTS = 6;
 const LAST_WORDS = 3;
+const RANKED_LINES = 400;
+const NAMES_A_FILE = 3;
 const ROUTINE_WARNING = /deprecat|^npm warn|new (?:release|version)|experimental/i;
 
 /** Exit codes that name a cause themselves. */
@@ -42,6 +48,20 @@ function blocksIn(lines: readonly Line[], baseline: Baseline): Found[] {
       // A heading such as "Error:" may be routine while what it introduces is not.
       lines.slice(first, Math.min(last, head + 1) + 1).every(({ text }) => !text || alsoPasses(baseline, text)));
   return findBlocks(lines).flatMap((block) => (isRoutine(block) ? [] : [{ block, lines }]));
+}
+
+/** The ranker picks which hint gives the title. It has no say in what is matched, so retraining it splits no issue. */
+function mostTellingFirst(hints: Found[]): Found[] {
+  const lines = hints.at(-1)?.lines;
+  if (!lines || hints.length === 1) return hints;
+  const candidates = candidatesOf(lines, [], RANKED_LINES);
+  const scores = relevanceOf(candidates);
+  const relevance = new Map(candidates.indexes.map((at, row) => [lines[at], scores[row] as number]));
+  const scoreOf = (hint: Found): number => {
+    const head = hint.lines[hint.block.head] as Line;
+    return (relevance.get(head) ?? 0) * (isAboutAFile(said(head).said) ? NAMES_A_FILE : 1);
+  };
+  return hints.toSorted((a, b) => scoreOf(b) - scoreOf(a));
 }
 
 const symptomOf = ({ block, lines }: Found): Symptom => blockSymptom(block, lines);
@@ -99,7 +119,8 @@ function combined(symptoms: Symptom[], title?: string): Symptom[] {
   const [lead] = symptoms;
   if (!lead || symptoms.length === 1) return symptoms;
   const texts = symptoms.map((symptom) => symptom.text).sort();
-  const text = [...texts.slice(0, SHOWN_HINTS), fingerprintOf(texts.join('\n'))].join('\n');
+  const unshown = texts.length > SHOWN_HINTS ? [fingerprintOf(texts.join('\n'))] : [];
+  const text = [...texts.slice(0, SHOWN_HINTS), ...unshown].join('\n');
   const lines = symptoms.slice(0, SHOWN_HINTS).flatMap((symptom) => symptom.lines.slice(0, 2));
   return [makeSymptom({ ...lead, title: title ?? lead.title, text, lines: lines.sort((a, b) => a.n - b.n) })];
 }
@@ -115,7 +136,7 @@ function weakSymptom(found: Found[]): Symptom[] {
   const warnings = found.filter(
     ({ block, lines }) => block.signal === 'warning' && !ROUTINE_WARNING.test(lines[block.head]?.text ?? ''),
   );
-  const hints = found.filter(({ block }) => block.signal === 'hint').reverse();
+  const hints = mostTellingFirst(found.filter(({ block }) => block.signal === 'hint'));
   if (hints.length === 0 && !warnings.some(({ block, lines }) => ending.has(lines[block.head] as Line))) return [];
   const closing = [...ending].map(({ text }) => mask(text).replace(/\d+/g, '')).join('\n');
   const signs = combined(distinct([...hints, ...warnings].map(symptomOf)));
@@ -140,10 +161,18 @@ function strongest(found: Found[], { lines, tests = [], baseline = [] }: FailedJ
   const having = (signal: Signal): Symptom[] =>
     distinct(found.filter(({ block }) => block.signal === signal).map(symptomOf));
   const failed = distinct(failedTests(found, tests));
-  const definite = [...failed, ...withoutEchoes(having('error'), failed)];
+  const stated = withoutEchoes(having('error'), failed);
+  // A resolver's conflicts are one report. Any one of them also shows when another dependency is the cause.
+  const conflicts = stated.filter(({ title }) => isConflict(title));
+  const errors = [...combined(conflicts), ...stated.filter(({ title }) => !isConflict(title))];
+  // One that only names a test, or is a bare word, makes a poor title.
+  const saysWhy = ({ text, kind }: Symptom): boolean => (kind === 'test' ? text.includes('\n') : text.includes(' '));
+  const definite = [...failed, ...errors].sort((a, b) => Number(saysWhy(b)) - Number(saysWhy(a)));
   if (definite.length > 0) return definite;
   const logged = having('logged');
   if (logged.length > 0) return logged;
+  const advisories = distinct([...new Set(found.map((entry) => entry.lines))].flatMap(advisorySymptoms));
+  if (advisories.length > 0) return advisories;
   const weak = weakSymptom(found);
   if (weak.length > 0) return weak;
   // A step may fail only to report what an earlier one was allowed to get away with.
@@ -160,5 +189,8 @@ export function extractSymptoms(output: FailedJobOutput): Symptom[] {
   const symptoms = withExit(strongest(found, output), spans.flat());
   if (symptoms.length <= MAX_SYMPTOMS) return symptoms;
   const rest = symptoms.slice(MAX_SYMPTOMS - 1);
-  return [...symptoms.slice(0, MAX_SYMPTOMS - 1), ...combined(rest, `${rest.length} more errors`)];
+  return [
+    ...symptoms.slice(0, MAX_SYMPTOMS - 1),
+    ...combined(rest, `${rest[0]?.title.slice(0, 130)} (and ${rest.length - 1} more)`),
+  ];
 }

@@ -2,21 +2,14 @@ import { type Line, quote } from '../line.ts';
 import { mask } from '../mask.ts';
 import type { Block } from '../structure/blocks.ts';
 import { isDump } from '../structure/signals.ts';
-import { essenceOf, type Said, said } from './essence.ts';
+import { essenceOf, said } from './essence.ts';
 import { testSymptom } from './from-test.ts';
 import { makeSymptom, type Symptom } from './symptom.ts';
+import { titleOfError } from './titles.ts';
 
 /** Errors that say nothing of where they struck, so the step is all that tells two apart. */
 const PLACELESS =
   /exceeded the maximum (?:execution time|time limit)|has timed out after|No output has been received|execution took longer|max run time|^Killed$|^Segmentation fault/;
-
-function titleOf(head: Said, file: Said | undefined, message: Said[]): string {
-  const text = head.said.replace(/^(?:error|ERROR|Error|fatal|FATAL):? +(?=\S)/, '');
-  if (file) return `${file.said}: ${text.replace(/^\d+:\d+ +(?:error|✖) +/, '')}`;
-  const sequel = message.find((line) => line.n > head.n)?.said;
-  const needsSequel = sequel && (text.endsWith(':') || sequel.startsWith('symbol:'));
-  return needsSequel ? `${text} ${sequel.replace(/^symbol:\s*/, '')}` : text;
-}
 
 export function blockSymptom(block: Block, lines: readonly Line[]): Symptom {
   const headLine = lines[block.head] as Line;
@@ -41,7 +34,7 @@ export function blockSymptom(block: Block, lines: readonly Line[]): Symptom {
   const place = PLACELESS.test(head.said) ? [`in step ${step}`] : [];
   return makeSymptom({
     kind: block.signal === 'error' || block.signal === 'logged' ? 'error' : 'hint',
-    title: titleOf(head, file, message),
+    title: titleOfError(head, file, message),
     text: [...parts.map((line) => line.said), ...place].map(mask).join('\n'),
     step,
     lines: parts.sort((a, b) => a.n - b.n).map(quote),

@@ -4,6 +4,7 @@ import type { TestResult } from '../read/junit.ts';
 import { statesError } from '../structure/signals.ts';
 import { essenceOf } from './essence.ts';
 import { makeSymptom, type Symptom } from './symptom.ts';
+import { sentenceFrom } from './titles.ts';
 
 export type FailedTest = Pick<TestResult, 'suite' | 'name' | 'detail'>;
 
@@ -21,11 +22,19 @@ const withoutPackages = (text: string): string => text.replace(/\b(?:[a-z][a-z\d
 export function testSymptom({ name, step, head, body }: TestReport): Symptom {
   const { message, frames } = essenceOf(body);
   const told = message.filter((line) => !/^thread '.*panicked at \S+:$/.test(line.said));
-  const reason = (told.find((line) => statesError(line.said)) ?? told[0])?.said;
+  const reason = sentenceFrom(
+    told.slice(
+      Math.max(
+        0,
+        told.findIndex((line) => statesError(line.said)),
+      ),
+    ),
+  );
+  const isSentence = /\b(?:fail|error)|\.$/i.test(name) && name.includes(' ');
   const lines = [...(head ? [head] : []), ...message, ...frames];
   return makeSymptom({
     kind: 'test',
-    title: withoutPackages(reason ? `${name}: ${reason}` : `${name} failed`),
+    title: withoutPackages(reason ? `${name}: ${reason}` : isSentence ? name : `${name} failed`),
     text: [maskName(name), ...[...message, ...frames].map((line) => mask(line.said))].join('\n'),
     step,
     lines: lines.sort((a, b) => a.n - b.n).map(quote),

@@ -1,4 +1,5 @@
 import type { Sql } from './sql.ts';
+import { INDEX_CHANGED } from './symptoms.ts';
 
 /** The merged issue is open if any of its parts was. */
 export async function mergeInto(sql: Sql, target: number, others: number[]): Promise<void> {
@@ -39,6 +40,7 @@ export async function moveOut(sql: Sql, from: number, to: number, split: Split):
         split.fingerprints,
       ]);
     }
+    await sql.query('UPDATE symptoms SET was_split = true WHERE issue = $1', [to]);
   } else if ('jobNames' in split) {
     await sql.query(
       `UPDATE sightings s SET issue = $2 FROM jobs j WHERE (j.repo, j.id) = (s.repo, s.job_id) AND issue = $1 AND name = ANY($3)`,
@@ -57,6 +59,19 @@ export async function moveOut(sql: Sql, from: number, to: number, split: Split):
   }
 }
 
+/** A symptom that a split has parted from its original becomes an original itself. */
+export async function undoPartedMatches(sql: Sql, issues: number[]): Promise<void> {
+  await sql.query(
+    `WITH changed AS (
+       UPDATE symptoms s SET matched_to = NULL, matched_by = NULL, why = NULL FROM symptoms original
+       WHERE s.issue = ANY($1) AND original.issue <> s.issue
+         AND (original.repo, original.fingerprint, original.job_name) = (s.repo, s.matched_to, '')
+       RETURNING s.repo, s.keys, s.position, s.fingerprint, s.matched_to)
+     ${INDEX_CHANGED}`,
+    [issues],
+  );
+}
+
 export async function retitle(sql: Sql, id: number, title: string): Promise<void> {
   await sql.query('UPDATE issues SET title = $2 WHERE id = $1', [id, title]);
 }
@@ -64,7 +79,7 @@ export async function retitle(sql: Sql, id: number, title: string): Promise<void
 /** Brings verdicts in line with a correction: an issue's first job is new, and the others repeat one that is still in it. */
 export async function restateVerdicts(sql: Sql, issues: number[]): Promise<void> {
   await sql.query(
-    `UPDATE symptoms SET first_job = earliest.id FROM (
+    `UPDATE symptoms SET first_job = earliest.id, last_job = earliest.id FROM (
        SELECT DISTINCT ON (issue, fingerprint) issue, fingerprint, j.id
        FROM sightings s JOIN jobs j ON (j.repo, j.id) = (s.repo, s.job_id) WHERE issue = ANY($1)
        ORDER BY issue, fingerprint, time, arrival) earliest
@@ -78,7 +93,7 @@ export async function restateVerdicts(sql: Sql, issues: number[]): Promise<void>
      ), restated AS (
        SELECT repo, id, bool_or(first_job = id) AS opens, min(first_job) FILTER (WHERE issue = ANY($1)) AS first_job
        FROM hits GROUP BY repo, id HAVING bool_or(issue = ANY($1)))
-     UPDATE verdicts v SET settled_by = 'person', same_as = CASE WHEN NOT opens THEN first_job END,
+     UPDATE verdicts v SET settled_by = 'person', why = CASE WHEN NOT opens THEN 'a correction put them together' END, same_as = CASE WHEN NOT opens THEN first_job END,
        verdict = CASE WHEN opens THEN 'new' WHEN verdict = 'new' THEN 'repeat' ELSE verdict END
      FROM restated WHERE (v.repo, v.job_id) = (restated.repo, restated.id) AND (opens <> (verdict = 'new') OR NOT opens AND NOT EXISTS (
        SELECT FROM sightings own JOIN sightings other USING (repo, issue)

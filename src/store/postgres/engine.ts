@@ -41,7 +41,7 @@ export async function openEmbeddedPostgres(folder: string): Promise<Postgres> {
   const unfinished = `${folder}.unfinished`;
   const isWhole = existsSync(folder) && !existsSync(unfinished);
   const pglite = await (isWhole ? PGlite.create(folder, OPTIONS) : createCluster(folder, unfinished));
-  await pglite.exec("SET TIME ZONE 'UTC'");
+  await pglite.exec("SET TIME ZONE 'UTC'; SET hnsw.iterative_scan = strict_order");
   return {
     ...sqlOn(pglite),
     transaction: (work) => pglite.transaction((transaction) => work(sqlOn(transaction))),

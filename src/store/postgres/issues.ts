@@ -138,3 +138,17 @@ export async function findingOf<Finding>(sql: Sql, id: number): Promise<Finding 
   const [row] = await sql.query<{ finding: Finding | null }>('SELECT finding FROM issues WHERE id = $1', [id]);
   return row?.finding ?? undefined;
 }
+
+/** Issues of other repositories that the same outage hit within a few hours. */
+export function relatedIssues(sql: Sql, id: number): Promise<NewIssue[]> {
+  return sql.query(
+    `WITH outages AS (
+       SELECT issue, hit.repo, time, CASE WHEN outage LIKE 'the runner%' THEN outage ELSE split_part(outage, ' failed', 1) END AS source
+       FROM issue_jobs hit JOIN verdicts v ON (v.repo, v.job_id) = (hit.repo, hit.id) WHERE outage IS NOT NULL)
+     SELECT id, repo, title FROM issues WHERE id IN (
+       SELECT other.issue FROM outages own JOIN outages other USING (source)
+       WHERE own.issue = $1 AND other.repo <> own.repo AND other.time BETWEEN own.time - interval '3 hours' AND own.time + interval '3 hours')
+     ORDER BY id`,
+    [id],
+  );
+}

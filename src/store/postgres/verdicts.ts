@@ -19,6 +19,9 @@ export interface Sighting {
 export interface NewVerdict extends JobKey {
   verdict: Verdict;
   sameAs?: string | undefined;
+  settledBy: string;
+  /** Why it was matched. */
+  why?: string;
   note?: string | undefined;
   signature?: string;
   /** What failed outside the project, if anything did. */
@@ -29,9 +32,10 @@ export interface NewVerdict extends JobKey {
 
 export async function saveVerdicts(sql: Sql, verdicts: NewVerdict[]): Promise<void> {
   await sql.query(
-    `INSERT INTO verdicts (repo, job_id, verdict, same_as, settled_by, note, signature, outage, knock_on)
-     SELECT repo, id, verdict, "sameAs", 'rule', note, signature, outage, "knockOn" FROM jsonb_to_recordset($1::jsonb)
-       AS given(repo text, id text, verdict text, "sameAs" text, note text, signature text, outage text, "knockOn" text)`,
+    `INSERT INTO verdicts (repo, job_id, verdict, same_as, settled_by, why, note, signature, outage, knock_on)
+     SELECT repo, id, verdict, "sameAs", "settledBy", why, note, signature, outage, "knockOn" FROM jsonb_to_recordset($1::jsonb)
+       AS given(repo text, id text, verdict text, "sameAs" text, "settledBy" text, why text,
+       note text, signature text, outage text, "knockOn" text)`,
     [JSON.stringify(verdicts.map(({ sightings: _, ...verdict }) => verdict))],
   );
   const sightings = verdicts.flatMap(({ repo, id, sightings }) =>
@@ -74,14 +78,16 @@ export interface Assessment extends JobKey {
 export interface JudgedJob extends Assessment {
   outage: string | null;
   knockOn: KnockOn | null;
+  /** A near match goes by its original's fingerprint. */
   symptoms: { fingerprint: string; issue: number }[];
 }
 
 export function judgedSince(sql: Sql, periods: Period[]): Promise<JudgedJob[]> {
   return sql.query(
     `SELECT j.repo, j.id, verdict, same_as AS "sameAs", blame, proof, outage, knock_on AS "knockOn",
-       (SELECT coalesce(jsonb_agg(jsonb_build_object('fingerprint', fingerprint, 'issue', issue) ORDER BY position), '[]')
-        FROM sightings s WHERE (s.repo, s.job_id) = (j.repo, j.id)) AS symptoms
+       (SELECT coalesce(jsonb_agg(jsonb_build_object('fingerprint', coalesce(matched_to, s.fingerprint), 'issue', s.issue) ORDER BY s.position), '[]')
+        FROM sightings s LEFT JOIN symptoms known ON (known.repo, known.fingerprint, job_name) = (s.repo, s.fingerprint, '')
+        WHERE (s.repo, s.job_id) = (j.repo, j.id)) AS symptoms
      FROM jsonb_to_recordset($1::jsonb) AS given(repo text, since timestamptz)
      JOIN jobs j ON j.repo = given.repo AND j.time >= given.since JOIN verdicts v ON (v.repo, v.job_id) = (j.repo, j.id)
      ORDER BY j.time, j.arrival`,
@@ -102,6 +108,7 @@ export interface VerdictReport extends Assessment {
   /** Most telling first. A knock-on failure has those of the job that caused it. */
   issues: number[];
   settledBy: string;
+  why: string | null;
   job: string;
   branch: string;
   time: number;
@@ -113,7 +120,7 @@ const REPORT = `
   SELECT j.id, verdict, same_as AS "sameAs",
     ARRAY(SELECT issue FROM sightings s WHERE s.repo = j.repo AND s.job_id = CASE WHEN knock_on IS NULL THEN j.id ELSE same_as END
       GROUP BY issue ORDER BY min(position)) AS issues,
-    blame, settled_by AS "settledBy", j.repo, j.name AS job, j.branch, j.time, proof, knock_on AS "knockOn", note
+    blame, settled_by AS "settledBy", why, j.repo, j.name AS job, j.branch, j.time, proof, knock_on AS "knockOn", note
   FROM verdicts v JOIN jobs j ON (j.repo, j.id) = (v.repo, v.job_id)`;
 
 /** A job that someone cancelled is no failure, so it is left out. */

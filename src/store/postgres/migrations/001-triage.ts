@@ -52,9 +52,39 @@ CREATE TABLE symptoms (
   title text NOT NULL,
   text text NOT NULL,
   first_job text NOT NULL,
+  position bigint GENERATED ALWAYS AS IDENTITY,
+  is_lead boolean NOT NULL DEFAULT false,
+  keys text[] NOT NULL DEFAULT '{}',
+  last_job text,
+  last_time timestamptz,
+  was_split boolean NOT NULL DEFAULT false,
+  -- For a near match: the original symptom, the tier that matched it, and why.
+  matched_to text,
+  matched_by text,
+  why text,
   PRIMARY KEY (repo, fingerprint, job_name)
 );
 CREATE INDEX symptoms_issue ON symptoms (issue);
+
+-- The keys of original symptoms, by which alike ones are found.
+CREATE TABLE symptom_keys (
+  repo text NOT NULL,
+  key text NOT NULL,
+  position bigint NOT NULL,
+  fingerprint text NOT NULL,
+  PRIMARY KEY (repo, key, position)
+);
+
+-- The source is 'symptom', or the hash of the cause that its issue's finding gives.
+CREATE TABLE meanings (
+  repo text NOT NULL,
+  model text NOT NULL,
+  fingerprint text NOT NULL,
+  source text NOT NULL,
+  vector vector(384) NOT NULL,
+  PRIMARY KEY (repo, model, fingerprint, source)
+);
+CREATE INDEX meanings_nearest ON meanings USING hnsw (vector vector_cosine_ops);
 
 CREATE TABLE verdicts (
   repo text NOT NULL,
@@ -62,6 +92,7 @@ CREATE TABLE verdicts (
   verdict text NOT NULL CHECK (verdict IN ('new', 'repeat', 'regression')),
   same_as text,
   settled_by text NOT NULL,
+  why text,
   note text,
   -- Stands for the job's whole set of symptoms.
   signature text,

@@ -1,0 +1,33 @@
+import { isCodeGutter } from '../structure/frames.ts';
+import type { Said } from './essence.ts';
+
+const LEVEL = /^(?:\[ERROR\] |(?:error|ERROR|Error|fatal|FATAL)(?::| (?![A-Z]{2})) *(?=\S)|> )/;
+const UNFINISHED = /[:{[(]$/;
+const MOST_JOINED = 4;
+
+/** Tools that name a file, and leave it to the reader what is wrong with it. */
+const ABOUT_A_FILE: [RegExp, string][] = [
+  [/^diff --git a\/.* b\/(.+)/, '$1 differs from what is committed'],
+  [/^(\S+) +\| +\d+ [+-]+$/, '$1 differs from what is committed'],
+  [/^(?:Diff in|\[warn\]|[wW]ould reformat:?|reformatted) (\S+\.\w+)(?:[: ].*)?$/, '$1 is not formatted'],
+  [/^(\S.*?)\.{3,}Failed$/, 'The hook $1 failed'],
+];
+
+export const isAboutAFile = (text: string): boolean => ABOUT_A_FILE.some(([pattern]) => pattern.test(text));
+
+/** A line that only introduces something is joined with what follows it. */
+export function sentenceFrom(lines: readonly Said[]): string {
+  const texts = lines.map(({ said }) => said).filter((text, at) => at === 0 || !isCodeGutter(text));
+  const end = texts.findIndex((text, at) => !UNFINISHED.test(text) && !texts[at + 1]?.startsWith('symbol:'));
+  const sentence = texts.slice(0, Math.min(MOST_JOINED, end + 1 || texts.length)).join(' ');
+  return sentence.replace(/ symbol:\s*/, ' ').replace(/ -> \[Help \d\]$|:$/, '');
+}
+
+export function titleOfError(head: Said, file: Said | undefined, message: readonly Said[]): string {
+  const [pattern, wording = ''] = ABOUT_A_FILE.find(([known]) => known.test(head.said)) ?? [];
+  if (pattern) return head.said.replace(pattern, wording);
+  if (file) return `${file.said}: ${head.said.replace(/^\d+:\d+ +(?:error|✖) +/, '')}`;
+  return sentenceFrom([head, ...message.filter((line) => line.n > head.n)])
+    .replace(LEVEL, '')
+    .replace(/^Failed to execute goal \S+ (?:\(\S+\) )?on project \S+: (?=\S)/, '');
+}

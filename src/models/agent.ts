@@ -1,0 +1,85 @@
+import type { ModelMessage, ToolResultPart } from 'ai';
+import { z } from 'zod';
+import { ModelFailure } from './failure.ts';
+import type { Allowance, Model } from './model.ts';
+import { estimateTokens } from './prices.ts';
+import type { ChatClient } from './providers.ts';
+
+const RESULT_CHARS = 6000;
+const CALLS_PER_TURN = 4;
+const CACHED = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+
+export interface AgentTool<Input = unknown> {
+  description: string;
+  input: z.ZodType<Input>;
+  run(input: Input): Promise<string>;
+}
+
+export const agentTool = <Input>(tool: AgentTool<Input>): AgentTool => tool;
+
+export interface AgentTask extends Allowance {
+  instructions: string;
+  prompt: string;
+  tools: Record<string, AgentTool>;
+  maxTurns: number;
+  /** For each turn. */
+  outputTokens: number;
+}
+
+/** A mistake in a call goes back to the model as its result, in words that it can act on. */
+async function resultOf(tool: AgentTool | undefined, input: unknown): Promise<string> {
+  const parsed = tool?.input.safeParse(input);
+  if (!tool || !parsed) return 'Error: there is no such tool.';
+  if (!parsed.success) return `Error: ${z.prettifyError(parsed.error)}`;
+  const result = await tool.run(parsed.data);
+  return result.length > RESULT_CHARS
+    ? `${result.slice(0, RESULT_CHARS).toWellFormed()}\n[cut here: ask for less]`
+    : result;
+}
+
+/** Lets a model use tools until it answers in words. Each turn is billed and held to the budget on its own. */
+export async function runAgent(model: Model<ChatClient>, task: AgentTask): Promise<string> {
+  const { instructions, prompt, tools, maxTurns, outputTokens, ...allowance } = task;
+  const { generateText, tool } = await import('ai');
+  const offered = Object.fromEntries(
+    Object.entries(tools).map(([name, { description, input }]) => [name, tool({ description, inputSchema: input })]),
+  );
+  const messages: ModelMessage[] = [{ role: 'user', content: prompt }];
+  for (let turn = 1; turn <= maxTurns; turn++) {
+    const { text, toolCalls, finishReason, finalStep } = await model.call({
+      ...allowance,
+      most: {
+        inputTokens: estimateTokens(instructions + JSON.stringify(messages)) + 200 * Object.keys(tools).length,
+        outputTokens,
+      },
+      send: (client, abortSignal) =>
+        generateText({
+          model: client,
+          instructions: { role: 'system', content: instructions, providerOptions: CACHED },
+          messages,
+          tools: offered,
+          ...model.leastThinking,
+          providerOptions: CACHED,
+          maxOutputTokens: outputTokens,
+          maxRetries: 0,
+          abortSignal,
+        }),
+    });
+    if (toolCalls.length === 0 && finishReason === 'stop') return text;
+    if (toolCalls.length === 0) throw new ModelFailure('unusable', `it stopped early: ${finishReason}`);
+    const results: ToolResultPart[] = [];
+    for (const [index, { toolCallId, toolName, input }] of toolCalls.entries()) {
+      const result =
+        index < CALLS_PER_TURN
+          ? await resultOf(Object.hasOwn(tools, toolName) ? tools[toolName] : undefined, input)
+          : `Error: at most ${CALLS_PER_TURN} calls at once.`;
+      const value = turn === maxTurns - 1 ? `${result}\n[No more tool calls: answer now.]` : result;
+      results.push({ type: 'tool-result', toolCallId, toolName, output: { type: 'text', value } });
+    }
+    messages.push(...finalStep.response.messages.filter(({ role }) => role === 'assistant'), {
+      role: 'tool',
+      content: results,
+    });
+  }
+  throw new ModelFailure('unusable', `it gave no answer in ${maxTurns} turns`);
+}
