@@ -1,10 +1,9 @@
 import type { Checkout } from '../sources/git.ts';
 import { factsOf } from '../store/clickhouse/jobs.ts';
-import { type Issue, saveFindings } from '../store/postgres/issues.ts';
+import { type Issue, jobsOfIssues, saveFindings } from '../store/postgres/issues.ts';
 import { reposNamed } from '../store/postgres/repos.ts';
 import { symptomsOf } from '../store/postgres/symptoms.ts';
 import type { Store } from '../store/store.ts';
-import { failuresBy, loadFailures } from '../triage/failures.ts';
 import { groupBy, type History, loadHistories } from '../triage/history.ts';
 import { investigateByCode, timelineOf } from './by-code.ts';
 import type { Finding } from './finding.ts';
@@ -30,7 +29,13 @@ export async function investigateIssues(
     store,
     repos.map((repo) => ({ repo, from: firstSeen(repo.repo) })),
   );
-  const failures = failuresBy([...(await loadFailures(postgres, histories)).values()].flat(), 'issue');
+  const jobs = groupBy(
+    await jobsOfIssues(
+      postgres,
+      issues.map((issue) => issue.id),
+    ),
+    (hit) => hit.issue,
+  );
   const symptoms = groupBy(
     await symptomsOf(
       postgres,
@@ -39,8 +44,9 @@ export async function investigateIssues(
     (symptom) => symptom.issue,
   );
   const timelines = issues.map((issue) => {
-    const hits = (failures.get(issue.id) ?? []).map(({ job }) => job);
-    return { issue, ...timelineOf(hits, histories.get(issue.repo) as History) };
+    const history = histories.get(issue.repo) as History;
+    const hits = (jobs.get(issue.id) ?? []).flatMap(({ id }) => history.job(id) ?? []);
+    return { issue, ...timelineOf(hits, history) };
   });
   const compared = new Set(timelines.flatMap(({ comparison }) => Object.values(comparison).flat()));
   const facts = await factsOf(store.clickhouse, [...compared]);

@@ -36,22 +36,26 @@ interface Trail {
 /** Blames jobs on proof alone, since "not your change" is acted on. */
 export class Blamer {
   readonly #history: History;
-  readonly #trails: Map<string, Trail>;
+  readonly #trails = new Map<string, Trail>();
 
   constructor(history: History, failures: Failure[]) {
     this.#history = history;
-    const bySymptom = [...failuresBy(failures, 'fingerprint')];
-    this.#trails = new Map(
-      bySymptom.map(([fingerprint, group]) => [fingerprint, this.#trailOf(group.map(({ job }) => job))]),
-    );
+    // Symptoms that always show together share a trail.
+    const byJobs = new Map<string, Trail>();
+    for (const [fingerprint, group] of failuresBy(failures, ({ fingerprints }) => fingerprints)) {
+      const ids = group.map(({ id }) => id).join('\n');
+      const trail = byJobs.get(ids) ?? this.#trailOf(group.map(({ job }) => job));
+      byJobs.set(ids, trail);
+      this.#trails.set(fingerprint, trail);
+    }
   }
 
-  blame({ job, outage, symptoms }: Failure): Blamed {
+  blame({ job, outage, fingerprints }: Failure): Blamed {
     if (outage) return { blame: 'infra', proof: outage };
     const retry = this.#passOnSameCode(job);
     if (retry) return { blame: 'flaky', proof: `job ${retry.id} passed on the same code` };
     if (!laneOf(job)) return UNKNOWN;
-    const trails = symptoms.map(({ fingerprint }) => this.#trails.get(fingerprint) as Trail);
+    const trails = [...new Set(fingerprints.map((fingerprint) => this.#trails.get(fingerprint) as Trail))];
     const witnesses = trails.map((trail) => this.#witnessOnDefault(job, trail));
     const [witness] = witnesses;
     if (witness && witnesses.every(Boolean)) {

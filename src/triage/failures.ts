@@ -18,15 +18,15 @@ export async function loadFailures(sql: Sql, histories: Map<string, History>): P
   return groupBy(failures, (failure) => failure.repo);
 }
 
-/** Files each failure under each of its issues or symptoms, keeping their order. */
-export function failuresBy<Key extends 'issue' | 'fingerprint'>(
-  failures: Failure[],
-  key: Key,
-): Map<Failure['symptoms'][0][Key], Failure[]> {
-  const pairs = failures.flatMap((failure) =>
-    [...new Set(failure.symptoms.map((symptom) => symptom[key]))].map((value) => ({ value, failure })),
-  );
-  return new Map(
-    [...groupBy(pairs, (pair) => pair.value)].map(([value, group]) => [value, group.map((pair) => pair.failure)]),
-  );
+/** Files each failure under each of its keys, keeping their order. */
+export function failuresBy<Key>(failures: Failure[], keysOf: (failure: Failure) => Key[]): Map<Key, Failure[]> {
+  const groups = new Map<Key, Failure[]>();
+  for (const failure of failures) {
+    for (const key of keysOf(failure)) {
+      const group = groups.get(key);
+      if (!group) groups.set(key, [failure]);
+      else if (group.at(-1) !== failure) group.push(failure);
+    }
+  }
+  return groups;
 }

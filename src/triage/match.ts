@@ -63,6 +63,7 @@ export class Matcher {
       fingerprint,
       step,
       lines,
+      original: filed[at]?.matchedTo ?? fingerprint,
       issue: (filed[at] as KnownSymptom).issue,
     }));
     const issues = [...new Set(filed.map(({ issue }) => issue))];

@@ -50,7 +50,7 @@ export async function reassess(postgres: Postgres, repos: Repo[], histories: Map
     const failures = failuresByRepo.get(repo) ?? [];
     const since = (staleSince ?? 0) - RECONSIDER_MS;
     assessments.push(reassessJobs(failures, history, since));
-    for (const [issue, hits] of failuresBy(failures, 'issue')) {
+    for (const [issue, hits] of failuresBy(failures, ({ issues }) => issues)) {
       if (hits.some(({ job }) => job.time >= since)) standings.push(standingOf(issue, hits, history));
     }
   }

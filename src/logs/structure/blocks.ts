@@ -28,6 +28,7 @@ const DIFF_LINE = /^(?:[ +\\-]|@@|index |new file|deleted file|$)/;
 const DETAIL =
   /^(?:Caused by|Suppressed|Require stack|\[?cause\]?:|(?:= )?(?:note|help|hint|Hint|HINT|DETAIL|reason|symbol|location|required|found)\s*:|[-+] |-->|[Ee]xpected|[Aa]ctual|Received|[}\]]$|goroutine \d+ \[|\[signal |stack backtrace:|\S+:\d+(?::\d+)?: note: )/;
 const TREE_OR_TABLE = /^[+\\]-|^[├└]─/;
+const ERROR_TABLE = /^\| +(?:Errors|Dependencies failed to update) +\|$/;
 const HOOK_RESULT = /\.{3,}(?:\(.*\))?(?:Failed|Passed|Skipped)$/;
 const EXCEPTION = /^(?:\w+\.)*[A-Za-z_]\w*(?::|$)/;
 const TOOL_REPORT = /^(?:npm|gyp|node-pre-gyp)/;
@@ -47,9 +48,11 @@ class BlockFinder {
     const shape = bare(line.text);
     const text = shape.text.trim();
     if (text === '* What went wrong:') return this.#gradleReport(block);
+    if (ERROR_TABLE.test(text)) return this.#table(block);
     if (signal === 'outcome') return block;
     if (signal === 'test') return this.#test(block, shape);
     if (text.startsWith('Traceback (most recent')) return this.#traceback(block, shape);
+
     if (TOOL_REPORT.test(shape.tag)) return this.#toolReport(block);
     if (DIFF_HEAD.test(text)) return { ...block, last: this.#extend(index, (next) => DIFF_LINE.test(next.text), 1) };
     if (HOOK_RESULT.test(text))
@@ -138,14 +141,28 @@ class BlockFinder {
     return { signal: isKnockOn ? 'outcome' : 'error', first: block.head, head, last: head };
   }
 
+  /** A table's heading says that something failed, and its first row says what. */
+  #table(block: Block): Block {
+    const last = this.#extend(block.head, ({ text }) => /^[+|]/.test(text.trim()), 0);
+    const rows = Array.from({ length: last - block.head }, (_, offset) => block.head + 1 + offset);
+    const head = rows.find((at) => /\| [a-z]+_\w+ +\|/.test(this.#bareAt(at)));
+    return head === undefined ? block : { ...block, signal: 'error', head, last };
+  }
+
   /** Gradle lists a failure's causes from the outermost in. */
   #gradleReport(block: Block): Block {
     const last = this.#extend(block.head, ({ text }) => !text.startsWith('* '), 0);
     const causes = Array.from({ length: last - block.head }, (_, offset) => block.head + 1 + offset).filter(
-      (at) => !isOutcome(this.#bareAt(at)),
+      (at) => !isOutcome(this.#bareAt(at)) && !isBoilerplate(this.#bareAt(at), ''),
     );
     const head = causes.find((at) => this.#bareAt(at).startsWith('> ')) ?? causes[0];
-    return head === undefined ? block : { ...block, signal: 'error', head, last };
+    // With no cause given, the task's name is all there is.
+    return {
+      ...block,
+      signal: head === undefined ? 'hint' : 'error',
+      head: head ?? Math.min(last, block.head + 1),
+      last,
+    };
   }
 
   /** npm relays a failed script's whole output under its own tag. The first real error in it is the head. */

@@ -18,7 +18,7 @@ export type Signal = 'test' | 'error' | 'logged' | 'hint' | 'warning' | 'outcome
 
 /** Most lines match none of this, and are spared every other pattern. */
 const WORTH_A_LOOK =
-  /err|fail|fatal|exception|panic|warn|not |n't|cannot|unable|no such|missing|denied|refus|invalid|illegal|unexpected|expected|undefined|unknown|unused|time(?:d )?out|kill|abort|fault|exceed|conflict|reject|must|should|require|exit|traceback|diff|reformatted|\| +\d+ [+-]|would |mismatch|violat|vulnerab|crash|no (?:space|match|rule|output|\w+ (?:found|named))|out of|too |[●✕×✖✗✘❌]|:\d+[:,]|^\s*(?:\d+\) |_+ |---- |E: )|#test_|cve-|ghsa-|rustsec-/i;
+  /err|fail|fatal|exception|panic|warn|not |n't|cannot|unable|no such|missing|denied|refus|invalid|illegal|unexpected|expected|undefined|unknown|unused|time(?:d )?out|kill|abort|fault|exceed|conflict|reject|must|should|require|exit|traceback|diff|went wrong|reformatted|\| +\d+ [+-]|would |mismatch|violat|vulnerab|crash|no (?:space|match|rule|output|\w+ (?:found|named))|out of|too |[●✕×✖✗✘❌]|:\d+[:,]|^\s*(?:\d+\) |_+ |---- |E: )|#test_|cve-|ghsa-|rustsec-/i;
 
 const DIAGNOSTIC = anyOf([
   /^\S.{0,300}?(?::\d+(?::\d+)?:?|\(\d+(?:,\d+)*\) ?:|:\[\d+,\d+\]) (?:- )?(?:fatal )?error\b/,
@@ -31,6 +31,7 @@ const CONFLICT = /^(?:Dependency convergence|Require upper bound dependencies) e
 
 const ERROR = anyOf([
   CONFLICT,
+  /^(?:\[[\w:-]+\] )?E(?:NOENT|ACCES|PERM|EXIST|MFILE): /,
   /^(?:[\w./+-]{1,60}(?:\[\d+\])?: ){0,2}(?:[Ff]atal |FATAL |PHP (?:Fatal |Parse )?)?(?:error|Error|ERROR)(?:\[\w+\]| [A-Z]+\d+| \d+)?(?::|!| -| {2,})/,
   /^(?:error|ERROR|FATAL|CRITICAL|Error (?:in|while|response|loading|from|during|on|at|when))\b ?[^\s=]/,
   /^(?:remote: |stderr: )?(?:fatal|Fatal|FATAL|panic|E|FAILED|FAILURE|Failure|ABORT(?:ED)?|CMake Error.{0,200}):(?: |$)/,
@@ -44,12 +45,12 @@ const ERROR = anyOf([
 
 /** A level after a time stamp or a logger's name. */
 const LOGGED = anyOf([
-  /^\W{0,2}(?:\d{2,4}[-/:]\d\d|[A-Z][a-z]{2} [ \d]\d).{0,80}?\b(?:ERROR|FATAL|SEVERE|CRITICAL|error)\b/,
+  /^\W{0,2}(?:\d{2,4}[-/:]\d\d|[A-Z][a-z]{2} [ \d]\d).{0,80}?(?<![\w/.-])(?:ERROR|FATAL|SEVERE|CRITICAL|error)(?![\w/-])/,
   /^(?:ERROR|CRITICAL)(?::[\w.]+:| {2,}[\w.]+:\S+:\d+ )|^E\d{4} \d\d:/,
   /\blevel"?[=:] ?"?(?:error|fatal)\b/,
 ]);
 
-const WARNING = /^(?:\S{1,300}:? ){0,2}\W{0,2}warn(?:ing)?s?\b|^\d+:\d+ +warning |\b\w+Warning: /i;
+const WARNING = /^(?:\S{1,300}:? ){0,2}\W{0,2}warn(?:ing)?s?\b|^\d+:\d+ +warning |^w: |\b\w+Warning: /i;
 
 const HINT = anyOf(
   [

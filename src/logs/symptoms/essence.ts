@@ -72,10 +72,10 @@ export function essenceOf(report: Quote[]): Essence {
     }
   }
   // An assertion with no message is told from its neighbour in the test only by which assertion it is.
-  const isBare = message.length === 1 && /^[\w.]*Assertion\w*Error:?$/.test(message[0]?.said ?? '');
+  const isBare = message.every(({ said }) => /^[\w.]*Assertion\w*Error:?$/.test(said));
   const firstOwn = lines.indexOf(frames[0] as Said);
   const assertion = lines[firstOwn - 1];
-  if (isBare && assertion && isFrame(assertion.said)) frames.unshift(assertion);
+  if (isBare && assertion && /^at \S*\bAssert\w*\./.test(assertion.said)) frames.unshift(assertion);
   const innermostLast = frames[0]?.said.startsWith('File "');
   return {
     message: [...message, ...causes.slice(-MAX_CAUSES)],

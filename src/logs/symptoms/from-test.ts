@@ -4,7 +4,7 @@ import type { TestResult } from '../read/junit.ts';
 import { statesError } from '../structure/signals.ts';
 import { essenceOf } from './essence.ts';
 import { makeSymptom, type Symptom } from './symptom.ts';
-import { sentenceFrom } from './titles.ts';
+import { sentenceFrom, withoutPackages } from './titles.ts';
 
 export type FailedTest = Pick<TestResult, 'suite' | 'name' | 'detail'>;
 
@@ -15,9 +15,6 @@ interface TestReport {
   head?: Quote;
   body: Quote[];
 }
-
-/** `com.acme.shop.CartTest` says no more in a title than `CartTest`. */
-const withoutPackages = (text: string): string => text.replace(/\b(?:[a-z][a-z\d_]*\.){2,}(?=[A-Z])/g, '');
 
 export function testSymptom({ name, step, head, body }: TestReport): Symptom {
   const { message, frames } = essenceOf(body);

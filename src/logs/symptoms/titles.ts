@@ -1,7 +1,9 @@
 import { isCodeGutter } from '../structure/frames.ts';
 import type { Said } from './essence.ts';
 
-const LEVEL = /^(?:\[ERROR\] |(?:error|ERROR|Error|fatal|FATAL)(?::| (?![A-Z]{2})) *(?=\S)|> )/;
+/** What stands before the message: a time, a level, a logger's tag. */
+const PREAMBLE =
+  /^(?:\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? |[\d:.]{8,12} )?(?:\[ERROR\] |(?:error|ERROR|Error|fatal|FATAL)(?::+| (?![A-Z]{2})) *(?=\S)|> |Caused by: )?(?:<\w+> )?/;
 const UNFINISHED = /[:{[(]$/;
 const MOST_JOINED = 4;
 
@@ -11,7 +13,12 @@ const ABOUT_A_FILE: [RegExp, string][] = [
   [/^(\S+) +\| +\d+ [+-]+$/, '$1 differs from what is committed'],
   [/^(?:Diff in|\[warn\]|[wW]ould reformat:?|reformatted) (\S+\.\w+)(?:[: ].*)?$/, '$1 is not formatted'],
   [/^(\S.*?)\.{3,}Failed$/, 'The hook $1 failed'],
+  [/^\| (\S+) +\| (\w+) +\|.*/, 'Updating $1 failed: $2'],
+  [/^\| (\w+) +\|$/, '$1'],
 ];
+
+/** `com.acme.shop.CartTest` says no more in a title than `CartTest`. */
+export const withoutPackages = (text: string): string => text.replace(/\b(?:[a-z][a-z\d_]*\.){2,}(?=[A-Z])/g, '');
 
 export const isAboutAFile = (text: string): boolean => ABOUT_A_FILE.some(([pattern]) => pattern.test(text));
 
@@ -28,6 +35,7 @@ export function titleOfError(head: Said, file: Said | undefined, message: readon
   if (pattern) return head.said.replace(pattern, wording);
   if (file) return `${file.said}: ${head.said.replace(/^\d+:\d+ +(?:error|✖) +/, '')}`;
   return sentenceFrom([head, ...message.filter((line) => line.n > head.n)])
-    .replace(LEVEL, '')
+    .replace(PREAMBLE, '')
+    .replace(/^thread '(.+?)' (?:\(\d+\) )?panicked at \S+: /, '$1 panicked: ')
     .replace(/^Failed to execute goal \S+ (?:\(\S+\) )?on project \S+: (?=\S)/, '');
 }

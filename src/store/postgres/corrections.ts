@@ -70,6 +70,11 @@ export async function undoPartedMatches(sql: Sql, issues: number[]): Promise<voi
      ${INDEX_CHANGED}`,
     [issues],
   );
+  await sql.query(
+    `UPDATE sightings s SET original = s.fingerprint FROM symptoms known
+     WHERE s.issue = ANY($1) AND (known.repo, known.fingerprint, job_name) = (s.repo, s.fingerprint, '') AND matched_to IS NULL`,
+    [issues],
+  );
 }
 
 export async function retitle(sql: Sql, id: number, title: string): Promise<void> {

@@ -52,6 +52,11 @@ export async function listIssues(sql: Sql, ids?: number[]): Promise<Issue[]> {
   });
 }
 
+/** Oldest first. */
+export function jobsOfIssues(sql: Sql, ids: number[]): Promise<{ issue: number; id: string }[]> {
+  return sql.query('SELECT issue, id FROM issue_jobs WHERE issue = ANY($1) ORDER BY time, arrival', [ids]);
+}
+
 /** The issue that `id` is, or that it was merged into. */
 export async function currentIssueId(sql: Sql, id: number): Promise<number | undefined> {
   const [row] = await sql.query<{ id: number }>('SELECT coalesce(merged_into, id) AS id FROM issues WHERE id = $1', [

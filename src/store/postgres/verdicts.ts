@@ -11,6 +11,7 @@ export type KnockOn = 'gate' | 'cancelled';
 
 export interface Sighting {
   fingerprint: string;
+  original: string;
   issue: number;
   step: string;
   lines: Quote[];
@@ -42,8 +43,8 @@ export async function saveVerdicts(sql: Sql, verdicts: NewVerdict[]): Promise<vo
     sightings.map((seen, position) => ({ repo, id, position, ...seen })),
   );
   await sql.query(
-    `INSERT INTO sightings (repo, job_id, position, fingerprint, issue, step, lines) SELECT * FROM jsonb_to_recordset($1::jsonb)
-       AS given(repo text, id text, position int, fingerprint text, issue int, step text, lines jsonb)`,
+    `INSERT INTO sightings (repo, job_id, position, fingerprint, original, issue, step, lines) SELECT * FROM jsonb_to_recordset($1::jsonb)
+       AS given(repo text, id text, position int, fingerprint text, original text, issue int, step text, lines jsonb)`,
     [JSON.stringify(sightings)],
   );
   await sql.query(
@@ -79,17 +80,18 @@ export interface JudgedJob extends Assessment {
   outage: string | null;
   knockOn: KnockOn | null;
   /** A near match goes by its original's fingerprint. */
-  symptoms: { fingerprint: string; issue: number }[];
+  fingerprints: string[];
+  issues: number[];
 }
 
 export function judgedSince(sql: Sql, periods: Period[]): Promise<JudgedJob[]> {
   return sql.query(
-    `SELECT j.repo, j.id, verdict, same_as AS "sameAs", blame, proof, outage, knock_on AS "knockOn",
-       (SELECT coalesce(jsonb_agg(jsonb_build_object('fingerprint', coalesce(matched_to, s.fingerprint), 'issue', s.issue) ORDER BY s.position), '[]')
-        FROM sightings s LEFT JOIN symptoms known ON (known.repo, known.fingerprint, job_name) = (s.repo, s.fingerprint, '')
-        WHERE (s.repo, s.job_id) = (j.repo, j.id)) AS symptoms
+    `SELECT j.repo, j.id, verdict, same_as AS "sameAs", blame, proof, outage, knock_on AS "knockOn", seen.*
      FROM jsonb_to_recordset($1::jsonb) AS given(repo text, since timestamptz)
-     JOIN jobs j ON j.repo = given.repo AND j.time >= given.since JOIN verdicts v ON (v.repo, v.job_id) = (j.repo, j.id)
+     JOIN jobs j ON j.repo = given.repo AND j.time >= given.since
+     JOIN verdicts v ON (v.repo, v.job_id) = (j.repo, j.id),
+     LATERAL (SELECT coalesce(json_agg(original ORDER BY position), '[]') AS fingerprints, coalesce(json_agg(DISTINCT issue), '[]') AS issues
+              FROM sightings s WHERE (s.repo, s.job_id) = (j.repo, j.id)) seen
      ORDER BY j.time, j.arrival`,
     [JSON.stringify(periods.map(({ repo, since }) => ({ repo, since: iso(since) })))],
   );

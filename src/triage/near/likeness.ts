@@ -34,22 +34,26 @@ const DRIFTING: [RegExp, string][] = [
 export const withoutDrift = (text: string): string =>
   DRIFTING.reduce((loose, [pattern, mask]) => loose.replace(pattern, mask), text);
 
-const isTestFrame = (frame: string, test: string): boolean => {
-  const place = /([\w$-]+)(?:\.(?:test|spec))?\.\w+\)?(?:",.*)?(?: \{)?$/.exec(frame)?.[1] ?? '';
+const TEST_FILE =
+  /[._-](?:test|spec)\.\w+$|^(?:test_\w+|conftest)\.py$|^(?:I?Test[A-Z0-9]\w*|\w+(?:Tests?|IT|Spec))\.\w+$/;
+
+const fileOf = (frame: string): string => /[\w$.-]+\.[a-z]{1,6}(?=\)|"|:in |: |$| \{$)/.exec(frame)?.[0] ?? frame;
+
+function isTestFrame(frame: string, test: string): boolean {
+  const [name = ''] = fileOf(frame).split('.', 1);
   return (
-    /[._-](?:test|spec)\.\w{1,4}(?:\W|$)(?!\w)|\b(?:test_\w+|conftest)\.py|\b(?:I?Test[A-Z0-9]\w*|\w+(?:Tests?|IT|Spec))\.\w+\)$/.test(
-      frame,
-    ) ||
-    (place.length > 3 && test.includes(place))
+    TEST_FILE.test(fileOf(frame)) ||
+    /\/(?:__tests__|tests?|spec)\//.test(frame) ||
+    (name.length > 3 && test.split(/\W/).includes(name) && /^[A-Z]/.test(name))
   );
-};
+}
 
 /** A frame by its function and file, since packages get renamed. */
 const shortFrame = (frame: string): string => frame.replace(/^at (?:[a-z][\w$]*\.)+(?=[A-Z])/, '');
 
 /**
  * What a failed test shares with others that the same fault brings down: an error that is no assertion, raised in code
- * outside the test. A helper that times out says little, so it takes a second frame to place it.
+ * outside the test. A helper that times out says little, so it takes a frame in a second file to place it.
  */
 function originOf({ kind, text }: Symptom): string | undefined {
   const [test = '', ...rest] = text.split('\n');
@@ -60,9 +64,8 @@ function originOf({ kind, text }: Symptom): string | undefined {
   const own = innermostFirst.findIndex((frame) => isTestFrame(frame, test));
   const shared = innermostFirst.slice(0, own < 0 ? 2 : Math.min(2, own));
   const isTelling = message.split(/\s+/).length > MIN_MESSAGE_WORDS && !TIMED_OUT.test(message);
-  return shared.length >= (isTelling ? 1 : 2)
-    ? withoutDrift([message, ...shared.map(shortFrame)].join('\n'))
-    : undefined;
+  const files = new Set(shared.map(fileOf));
+  return files.size >= (isTelling ? 1 : 2) ? withoutDrift([message, ...shared.map(shortFrame)].join('\n')) : undefined;
 }
 
 /** Two symptoms that share one of these keys are alike in that way. */

@@ -111,6 +111,8 @@ CREATE TABLE sightings (
   job_id text NOT NULL,
   position integer NOT NULL,
   fingerprint text NOT NULL,
+  -- The symptom that it was matched to, or else its own fingerprint.
+  original text NOT NULL,
   issue integer NOT NULL REFERENCES issues,
   step text NOT NULL,
   lines jsonb NOT NULL,
