@@ -1,4 +1,4 @@
-import { alsoPasses, outlineOf } from '../baseline.ts';
+import { alsoPasses } from '../baseline.ts';
 import { LINE_KINDS, type Line } from '../line.ts';
 import { bare } from '../structure/bare.ts';
 import type { Block } from '../structure/blocks.ts';
@@ -42,19 +42,23 @@ export function smoothed(values: Column, indexes: readonly number[], reach: numb
 }
 
 /** Describes each candidate by its own shape, its block, its step and what stands around it. No feature names a tool. */
-export function structureColumns({ lines, baseline, spans, blocks, indexes, prior }: Candidates): Column[] {
+export function structureColumns({
+  lines,
+  baseline,
+  spans,
+  blocks,
+  indexes,
+  prior,
+  seenBefore,
+  seenInAll,
+}: Candidates): Column[] {
   const column = (value: (at: number, row: number) => number | boolean): Column =>
     Float32Array.from(indexes, (at, row) => Number(value(at, row)));
   const lineAt = (at: number): Line => lines[at] as Line;
   const chars = new Float64Array(lines.length + 1);
-  const sightings = new Map<number, number>();
-  const outlines = lines.map(({ text }) => outlineOf(text));
-  const seenBefore = outlines.map((outline, at) => {
-    chars[at + 1] = (chars[at] as number) + costOf(lineAt(at));
-    return (sightings.set(outline, (sightings.get(outline) ?? 0) + 1).get(outline) as number) - 1;
-  });
+  for (const [at, line] of lines.entries()) chars[at + 1] = (chars[at] as number) + costOf(line);
   const between = (from: number, to: number): number => (chars[to + 1] as number) - (chars[from] as number);
-  const timesOf = (at: number): number => sightings.get(outlines[at] as number) as number;
+  const timesOf = (at: number): number => seenInAll[at] as number;
 
   const spanStarts = spans.map(({ first }) => first);
   const spanOf = (at: number) => [spans[countUpTo(spanStarts, at) - 1]].find((span) => span && at <= span.last);
