@@ -1,4 +1,5 @@
 import type { Cascade } from '../decide/cascade.ts';
+import type { TierName } from '../decide/tiers/tier.ts';
 import { investigateIssues } from '../investigate/investigate.ts';
 import {
   mergeInto,
@@ -9,6 +10,7 @@ import {
   sightingsOf,
   undoPartedMatches,
 } from '../store/postgres/corrections.ts';
+import { dropInvestigations, mergeInvestigations } from '../store/postgres/investigations.ts';
 import { type Issue, listIssues, markResolved, nextIssueId, saveIssues } from '../store/postgres/issues.ts';
 import { markStale, reposNamed } from '../store/postgres/repos.ts';
 import type { Sql } from '../store/postgres/sql.ts';
@@ -25,11 +27,11 @@ import { Refusal } from './errors.ts';
 import { findIssue } from './issues.ts';
 
 /** Makes a change to issues in one transaction, and then brings verdicts, blame and findings in line with it. */
-async function correct(store: Store, change: (sql: Sql) => Promise<number[]>): Promise<Issue[]> {
+async function correct(store: Store, by: TierName, change: (sql: Sql) => Promise<number[]>): Promise<Issue[]> {
   const postgres = await store.postgres();
   const ids = await postgres.transaction(async (sql) => {
     const changed = await change(sql);
-    await restateVerdicts(sql, changed);
+    await restateVerdicts(sql, changed, by);
     await markStale(sql, changed);
     return changed;
   });
@@ -51,9 +53,14 @@ async function leadingPairs(sql: Sql, issue: number, others: number[]): Promise<
 }
 
 /** Makes several issues one, under the number and title of the first. */
-export async function mergeIssues(store: Store, cascade: Cascade, ids: number[]): Promise<Issue> {
+export async function mergeIssues(
+  store: Store,
+  cascade: Cascade,
+  ids: number[],
+  by: TierName = 'person',
+): Promise<Issue> {
   let pairs: Pair[] = [];
-  const [merged] = await correct(store, async (sql) => {
+  const [merged] = await correct(store, by, async (sql) => {
     const issues: Issue[] = [];
     for (const id of ids) issues.push(await findIssue(sql, id));
     const target = issues[0] as Issue;
@@ -65,6 +72,7 @@ export async function mergeIssues(store: Store, cascade: Cascade, ids: number[])
     const others = issues.map((issue) => issue.id).filter((id) => id !== target.id);
     pairs = await leadingPairs(sql, target.id, others);
     await mergeInto(sql, target.id, others);
+    await mergeInvestigations(sql, target.id, others);
     return [target.id];
   });
   teachSameCause(cascade, pairs, true);
@@ -116,13 +124,14 @@ export async function splitIssue(
   { id, ...request }: SplitRequest & { id: number },
 ): Promise<{ issues: Issue[]; split: Split }> {
   let split: Split = { jobs: [] };
-  const issues = await correct(store, async (sql) => {
+  const issues = await correct(store, 'person', async (sql) => {
     const issue = await findIssue(sql, id);
     split = await chooseSplit(sql, issue.id, request);
     const created = await nextIssueId(sql);
     await saveIssues(sql, [{ ...issue, id: created }]);
     await moveOut(sql, issue.id, created, split);
     await undoPartedMatches(sql, [created, issue.id]);
+    await dropInvestigations(sql, [issue.id]);
     for (const changed of [created, issue.id]) {
       const titles = (await symptomsOf(sql, [changed])).map((symptom) => symptom.title);
       if (titles[0] && !titles.includes(issue.title)) await retitle(sql, changed, titles[0]);

@@ -1,5 +1,6 @@
-import type { Finding } from '../investigate/finding.ts';
-import { investigateIssues } from '../investigate/investigate.ts';
+import type { FullFinding } from '../investigate/conclusion.ts';
+import type { Step } from '../investigate/planning/trace.ts';
+import { traceOf } from '../store/postgres/investigations.ts';
 import {
   currentIssueId,
   findingOf,
@@ -12,7 +13,6 @@ import type { Sql } from '../store/postgres/sql.ts';
 import { type IssueSymptom, symptomsOf } from '../store/postgres/symptoms.ts';
 import { type VerdictReport, verdictsOfIssue } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
-import { Checkouts } from './checkouts.ts';
 import { Refusal } from './errors.ts';
 
 export async function allIssues(store: Store): Promise<Issue[]> {
@@ -29,7 +29,8 @@ export async function findIssue(sql: Sql, id: number): Promise<Issue> {
 
 export interface IssueDetail {
   issue: Issue;
-  finding: Finding | undefined;
+  trace: Step[];
+  finding: FullFinding | undefined;
   symptoms: IssueSymptom[];
   verdicts: VerdictReport[];
   related: NewIssue[];
@@ -40,22 +41,10 @@ export async function showIssue(store: Store, id: number): Promise<IssueDetail> 
   const issue = await findIssue(postgres, id);
   return {
     issue,
-    finding: await findingOf<Finding>(postgres, issue.id),
+    trace: await traceOf<Step>(postgres, issue.id),
+    finding: await findingOf<FullFinding>(postgres, issue.id),
     symptoms: await symptomsOf(postgres, [issue.id]),
     verdicts: await verdictsOfIssue(postgres, issue.id),
     related: await relatedIssues(postgres, issue.id),
   };
-}
-
-export async function investigate(
-  store: Store,
-  id: number,
-  checkout?: string,
-): Promise<{ issue: Issue; finding: Finding }> {
-  const checkouts = await Checkouts.open(checkout);
-  const postgres = await store.postgres();
-  const issue = await findIssue(postgres, id);
-  await checkouts.remember(postgres);
-  const [finding] = await investigateIssues(store, [issue], checkouts);
-  return { issue, finding: finding as Finding };
 }

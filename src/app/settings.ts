@@ -27,6 +27,8 @@ const SETTINGS = z.strictObject({
   models: z.partialRecord(z.enum(['decider', 'cheap', 'mid', 'frontier']), model).default({}),
   prices: z.record(z.string(), price).optional(),
   dayUsd: usd.optional(),
+  investigationUsd: usd.optional(),
+  investigationSeconds: z.number().positive().max(86_400).optional(),
   auditShare: z.number().min(0).max(1).optional(),
   embeddingModel: z.string().optional(),
 });

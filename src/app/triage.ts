@@ -1,14 +1,15 @@
-import type { Finding } from '../investigate/finding.ts';
 import { investigateIssues } from '../investigate/investigate.ts';
+import { Investigator, type InvestigatorOptions } from '../investigate/planning/investigator.ts';
 import type { Problem } from '../sources/problem.ts';
-import { type Issue, listIssues } from '../store/postgres/issues.ts';
+import { listIssues } from '../store/postgres/issues.ts';
 import { setDefaultBranch } from '../store/postgres/repos.ts';
 import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
-import { Consultant, type ConsultantOptions } from '../triage/near/consultant.ts';
+import { Consultant } from '../triage/near/consultant.ts';
 import { settle } from '../triage/settle.ts';
 import { Checkouts } from './checkouts.ts';
 import { type Ingested, ingest } from './ingest.ts';
+import { type Found, investigateWaiting, type Owed } from './investigations.ts';
 
 export interface Progress {
   doing: 'Reading' | 'Judging' | 'Investigating';
@@ -19,7 +20,7 @@ export interface Progress {
 
 export interface TriageRequest {
   sources: string[];
-  models: ConsultantOptions;
+  models: InvestigatorOptions;
   checkout?: string | undefined;
   repo?: string | undefined;
   defaultBranch?: string | undefined;
@@ -31,13 +32,14 @@ export interface TriageReport extends Pick<Ingested, 'lines' | 'cutShort' | 'ski
   jobs: number;
   /** Of the failed jobs in the sources, oldest first. */
   verdicts: VerdictReport[];
-  issues: { issue: Issue; finding: Finding }[];
+  issues: Found[];
+  owed: Owed | undefined;
 }
 
 /** Stores the jobs of the sources, gives each failed one a verdict, and investigates the issues that they hit. */
 export async function triage(store: Store, request: TriageRequest): Promise<TriageReport> {
   const { sources, repo, defaultBranch, onProblem, onProgress } = request;
-  const consultant = new Consultant(request.models);
+  const [consultant, investigator] = [new Consultant(request.models), new Investigator(request.models)];
   const checkouts = await Checkouts.open(request.checkout);
   const { jobs, commits, ...read } = await ingest(store, sources, {
     given: repo ? { repo } : {},
@@ -53,20 +55,22 @@ export async function triage(store: Store, request: TriageRequest): Promise<Tria
     consultant,
     onProgress: (done, total) => onProgress?.({ doing: 'Judging', done, total }),
   });
+  const owed = await investigateWaiting(store, investigator, { repos: [...commits.keys()], checkouts });
   const verdicts = await verdictsOf(
     postgres,
     jobs.filter((job) => job.status !== 'passed'),
   );
   const issues = await listIssues(postgres, [...new Set(verdicts.flatMap((verdict) => verdict.issues))]);
-  const findings = await investigateIssues(store, issues, {
+  const subjects = await investigateIssues(store, issues, {
     checkoutOf,
     onProgress: (done, total) => onProgress?.({ doing: 'Investigating', done, total }),
   });
-  await consultant.cascade.idle();
+  await Promise.all([consultant.cascade.idle(), investigator.cascade.idle()]);
   return {
     ...read,
     jobs: jobs.length,
     verdicts,
-    issues: issues.map((issue, index) => ({ issue, finding: findings[index] as Finding })),
+    owed,
+    issues: subjects.map(({ issue, finding }) => ({ issue, finding })),
   };
 }

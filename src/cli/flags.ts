@@ -13,6 +13,11 @@ export function positiveInteger(text: string): number {
   return Number(text);
 }
 
+export function port(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('It must be from 0 to 65535.');
+  return Number(text);
+}
+
 export const issueNumber = (text: string): number => positiveInteger(text.replace(/^#/, ''));
 
 /** For an option or argument that may be given several times. */

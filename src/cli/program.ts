@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { each, issueNumber, positiveInteger } from './flags.ts';
+import { each, issueNumber, port, positiveInteger } from './flags.ts';
 
 /** Each command's code is loaded only when it runs, so that `explain` never pays for a database. */
 const load = {
@@ -8,6 +8,8 @@ const load = {
   triage: () => import('./commands/triage.ts'),
   issues: () => import('./commands/issues.ts'),
   log: () => import('./commands/log.ts'),
+  investigate: () => import('./commands/investigate.ts'),
+  serve: () => import('./commands/serve.ts'),
   sql: () => import('./commands/sql.ts'),
   decide: () => import('./commands/decide.ts'),
   review: () => import('./commands/review.ts'),
@@ -15,6 +17,7 @@ const load = {
 };
 
 const DEFAULT_BUDGET = 4000;
+const DEFAULT_PORT = 7357;
 const CHECKOUT = ['--checkout <dir>', 'the git checkout in which to look for commits'] as const;
 
 function addIssueCommands(program: Command): void {
@@ -120,7 +123,7 @@ export function buildProgram(): Command {
     .description('when an issue began, and which commit probably did it')
     .argument('<issue>', 'its number', issueNumber)
     .option(...CHECKOUT)
-    .action(async (id, _, command) => (await load.issues()).investigate(id, command.optsWithGlobals()));
+    .action(async (id, _, command) => (await load.investigate()).run(id, command.optsWithGlobals()));
   program
     .command('log')
     .description("a job's stored log")
@@ -135,6 +138,17 @@ export function buildProgram(): Command {
     .argument('<query>', 'one ClickHouse statement that only reads')
     .action(async (query, _, command) => (await load.sql()).run(query, command.optsWithGlobals()));
   addDecisionCommands(program);
+  program
+    .command('mcp')
+    .description('give a coding agent the tools to investigate, over standard input and output')
+    .option(...CHECKOUT)
+    .action(async (_, command) => (await load.serve()).mcp(command.optsWithGlobals()));
+  program
+    .command('serve')
+    .description('serve the same tools over HTTP, on loopback')
+    .option('--port <n>', 'the port, or 0 for any free one', port, DEFAULT_PORT)
+    .option(...CHECKOUT)
+    .action(async (_, command) => (await load.serve()).serve(command.optsWithGlobals()));
   program
     .command('example')
     .description("triage two weeks of a made-up project's CI")

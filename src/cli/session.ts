@@ -3,17 +3,21 @@ import { openStore, type Store } from '../store/store.ts';
 import type { GlobalFlags } from './flags.ts';
 import { tell } from './output.ts';
 
+export function openDataFolder(flags: GlobalFlags, command: string): Promise<Store> {
+  const { dataFolder, lockTimeoutMs } = loadConfig(flags);
+  return openStore(dataFolder, {
+    holder: `culprit ${command}`,
+    timeoutMs: lockTimeoutMs,
+    onWait: (holder) => tell(`Waiting for ${holder}, which is using ${dataFolder}`),
+  });
+}
+
 export async function withStore<T>(
   flags: GlobalFlags,
   command: string,
   work: (store: Store) => Promise<T>,
 ): Promise<T> {
-  const { dataFolder, lockTimeoutMs } = loadConfig(flags);
-  const store = await openStore(dataFolder, {
-    holder: `culprit ${command}`,
-    timeoutMs: lockTimeoutMs,
-    onWait: (holder) => tell(`Waiting for ${holder}, which is using ${dataFolder}`),
-  });
+  const store = await openDataFolder(flags, command);
   try {
     return await work(store);
   } finally {

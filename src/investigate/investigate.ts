@@ -1,24 +1,40 @@
 import type { Checkout } from '../sources/git.ts';
 import { factsOf } from '../store/clickhouse/jobs.ts';
+import type { Job } from '../store/job.ts';
+import { conclusionsOf } from '../store/postgres/investigations.ts';
 import { type Issue, jobsOfIssues, saveFindings } from '../store/postgres/issues.ts';
 import { reposNamed } from '../store/postgres/repos.ts';
-import { symptomsOf } from '../store/postgres/symptoms.ts';
+import { type IssueSymptom, symptomsOf } from '../store/postgres/symptoms.ts';
 import type { Store } from '../store/store.ts';
 import { groupBy, type History, loadHistories } from '../triage/history.ts';
 import { investigateByCode, timelineOf } from './by-code.ts';
+import { type Conclusion, type FullFinding, withConclusion } from './conclusion.ts';
 import type { Finding } from './finding.ts';
+import { scopeOf } from './tools/scope.ts';
+import type { Facts } from './verify.ts';
 
 export interface InvestigateOptions {
   checkoutOf(repo: string): Promise<Checkout | undefined>;
+
   onProgress?: (done: number, total: number) => void;
 }
 
-/** Investigates issues and stores the findings. They are done together, so that history is read once. */
+/** An issue with all that code knows of it. */
+export interface Subject {
+  issue: Issue;
+  symptoms: IssueSymptom[];
+  byCode: Finding;
+  /** With what a model has added. */
+  finding: FullFinding;
+  facts: Facts;
+}
+
+/** Investigates issues by code and stores the findings. They are done together, so that history is read once. */
 export async function investigateIssues(
   store: Store,
   issues: Issue[],
   { checkoutOf, onProgress }: InvestigateOptions,
-): Promise<Finding[]> {
+): Promise<Subject[]> {
   if (issues.length === 0) return [];
   const postgres = await store.postgres();
   const byRepo = groupBy(issues, (issue) => issue.repo);
@@ -46,23 +62,35 @@ export async function investigateIssues(
   const timelines = issues.map((issue) => {
     const history = histories.get(issue.repo) as History;
     const hits = (jobs.get(issue.id) ?? []).flatMap(({ id }) => history.job(id) ?? []);
-    return { issue, ...timelineOf(hits, history) };
+    return { issue, hits, history, ...timelineOf(hits, history) };
   });
   const compared = new Set(timelines.flatMap(({ comparison }) => Object.values(comparison).flat()));
   const facts = await factsOf(store.clickhouse, [...compared]);
-  const findings: Finding[] = [];
-  for (const timeline of timelines) {
-    const { id, repo } = timeline.issue;
-    findings.push(
-      await investigateByCode({
-        ...timeline,
-        facts,
-        symptoms: symptoms.get(id) ?? [],
-        checkout: await checkoutOf(repo),
-      }),
-    );
-    onProgress?.(findings.length, issues.length);
+  const conclusions = await conclusionsOf<Conclusion>(
+    postgres,
+    issues.map((issue) => issue.id),
+  );
+  const subjects: Subject[] = [];
+  for (const { hits, history, ...timeline } of timelines) {
+    const { issue, onset } = timeline;
+    const checkout = await checkoutOf(issue.repo);
+    const shown = symptoms.get(issue.id) ?? [];
+    const byCode = await investigateByCode({ ...timeline, facts, symptoms: shown, checkout });
+    const secondsLost = Math.round(hits.reduce((sum, job) => sum + job.seconds, 0));
+    const first = hits.find(({ time }) => !onset || time >= Date.parse(onset.time)) as Job;
+    const scope = scopeOf(store, issue.repo, checkout);
+    subjects.push({
+      issue,
+      symptoms: shown,
+      byCode,
+      finding: withConclusion(byCode, secondsLost, conclusions.get(issue.id)),
+      facts: { scope, history, hits, first },
+    });
+    onProgress?.(subjects.length, issues.length);
   }
-  await saveFindings(postgres, findings);
-  return findings;
+  await saveFindings(
+    postgres,
+    subjects.map(({ finding }) => finding),
+  );
+  return subjects;
 }

@@ -5,7 +5,7 @@ import type { Allowance, Model } from './model.ts';
 import { estimateTokens } from './prices.ts';
 import type { ChatClient } from './providers.ts';
 
-const RESULT_CHARS = 6000;
+const RESULT_CHARS = 8000;
 const CALLS_PER_TURN = 4;
 const CACHED = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
@@ -24,27 +24,31 @@ export interface AgentTask extends Allowance {
   maxTurns: number;
   /** For each turn. */
   outputTokens: number;
+  /** Whether a tool has ended the work. */
+  isDone?: () => boolean;
+  onTool?: (name: string, input: unknown, result: string) => void;
 }
+
+export const capped = (text: string, chars: number): string =>
+  text.length > chars ? `${text.slice(0, chars).toWellFormed()}\n[cut here: ask for less]` : text;
 
 /** A mistake in a call goes back to the model as its result, in words that it can act on. */
 async function resultOf(tool: AgentTool | undefined, input: unknown): Promise<string> {
   const parsed = tool?.input.safeParse(input);
   if (!tool || !parsed) return 'Error: there is no such tool.';
   if (!parsed.success) return `Error: ${z.prettifyError(parsed.error)}`;
-  const result = await tool.run(parsed.data);
-  return result.length > RESULT_CHARS
-    ? `${result.slice(0, RESULT_CHARS).toWellFormed()}\n[cut here: ask for less]`
-    : result;
+  return capped(await tool.run(parsed.data), RESULT_CHARS);
 }
 
-/** Lets a model use tools until it answers in words. Each turn is billed and held to the budget on its own. */
+/** Lets a model use tools until it answers in words, or a tool ends its work. Each turn is billed and held to the budget on its own. */
 export async function runAgent(model: Model<ChatClient>, task: AgentTask): Promise<string> {
-  const { instructions, prompt, tools, maxTurns, outputTokens, ...allowance } = task;
+  const { instructions, prompt, tools, maxTurns, outputTokens, isDone, onTool, ...allowance } = task;
   const { generateText, tool } = await import('ai');
   const offered = Object.fromEntries(
     Object.entries(tools).map(([name, { description, input }]) => [name, tool({ description, inputSchema: input })]),
   );
   const messages: ModelMessage[] = [{ role: 'user', content: prompt }];
+  let wasReminded = false;
   for (let turn = 1; turn <= maxTurns; turn++) {
     const { text, toolCalls, finishReason, finalStep } = await model.call({
       ...allowance,
@@ -65,7 +69,16 @@ export async function runAgent(model: Model<ChatClient>, task: AgentTask): Promi
           abortSignal,
         }),
     });
-    if (toolCalls.length === 0 && finishReason === 'stop') return text;
+    const said = finalStep.response.messages.filter(({ role }) => role === 'assistant');
+    if (toolCalls.length === 0 && finishReason === 'stop') {
+      if (!isDone || wasReminded) return text;
+      wasReminded = true;
+      messages.push(...said, {
+        role: 'user',
+        content: 'Words alone are not read. End by calling the tool that is for it.',
+      });
+      continue;
+    }
     if (toolCalls.length === 0) throw new ModelFailure('unusable', `it stopped early: ${finishReason}`);
     const results: ToolResultPart[] = [];
     for (const [index, { toolCallId, toolName, input }] of toolCalls.entries()) {
@@ -73,10 +86,12 @@ export async function runAgent(model: Model<ChatClient>, task: AgentTask): Promi
         index < CALLS_PER_TURN
           ? await resultOf(Object.hasOwn(tools, toolName) ? tools[toolName] : undefined, input)
           : `Error: at most ${CALLS_PER_TURN} calls at once.`;
-      const value = turn === maxTurns - 1 ? `${result}\n[No more tool calls: answer now.]` : result;
+      onTool?.(toolName, input, result);
+      if (isDone?.()) return text;
+      const value = turn === maxTurns - 1 ? `${result}\n[Your next turn is your last: answer now.]` : result;
       results.push({ type: 'tool-result', toolCallId, toolName, output: { type: 'text', value } });
     }
-    messages.push(...finalStep.response.messages.filter(({ role }) => role === 'assistant'), {
+    messages.push(...said, {
       role: 'tool',
       content: results,
     });

@@ -7,8 +7,9 @@ const MESSAGE_CHARS = 200;
  * - `off`: no try will help for now, as with a bad key or the provider's own spending limit
  * - `unusable`: this request was refused, or its answer was malformed
  * - `skipped`: it was not sent
+ * - `spent`: the cap on this piece of work leaves no room for it
  */
-export type FailureKind = 'busy' | 'slow' | 'off' | 'unusable' | 'skipped';
+export type FailureKind = 'busy' | 'slow' | 'off' | 'unusable' | 'skipped' | 'spent';
 
 export class ModelFailure extends Error {
   override readonly name = 'ModelFailure';

@@ -22,7 +22,7 @@ export class Health {
   }
 
   failed({ kind, message, retryAfterMs = 0 }: ModelFailure, call: { started: number; allowedMs: number }): void {
-    if (kind === 'unusable' || kind === 'skipped') return;
+    if (kind === 'unusable' || kind === 'skipped' || kind === 'spent') return;
     // Calls that were under way together fail for one reason, and count once.
     if (call.started > this.#lastFailure) [this.#failures, this.#lastFailure] = [this.#failures + 1, performance.now()];
     const isDown = this.#failures >= FAILURES_UNTIL_DOWN || kind === 'off';

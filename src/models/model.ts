@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LanguageModelUsage } from 'ai';
-import type { DailyBudget } from './budget.ts';
+import type { DailyBudget, Settle } from './budget.ts';
 import { failureOf, ModelFailure } from './failure.ts';
 import { Health } from './health.ts';
 import { CAUTIOUS_PRICE, NO_TOKENS, type Price, type Prices, priceOf, type Tokens, usdOf } from './prices.ts';
 import { type ChatClient, connect, type DeciderClient, type ModelSpec, nameOf } from './providers.ts';
+import type { Purse } from './purse.ts';
 
 const MAX_TRIES = 3;
 const FIRST_BACK_OFF_MS = 100;
@@ -28,6 +29,7 @@ export interface Allowance {
   /** A time on the clock of `performance.now()`. */
   until: number;
   signal?: AbortSignal | undefined;
+  purse?: Purse | undefined;
   onCall(call: Call): void;
 }
 
@@ -111,6 +113,19 @@ export class Model<Client extends ChatClient | DeciderClient> {
     }
   }
 
+  async #reserve(most: number, { purse, until }: Allowance): Promise<Settle> {
+    const settleWork = purse?.reserve(most);
+    if (purse && !settleWork) throw new ModelFailure('spent', `its cap of $${purse.usd} leaves no room`);
+    const settleDay = await this.#budget.reserve(most, until);
+    const settle: Settle = (usd) => {
+      settleWork?.(usd);
+      settleDay?.(usd);
+    };
+    if (settleDay) return settle;
+    settle(0);
+    throw new ModelFailure('skipped', `the day's cap of $${this.#budget.dayUsd} leaves no room`);
+  }
+
   async #send<Result extends { usage: Usage }>(request: Request<Client, Result>): Promise<Result> {
     this.#client ??= connect(this.spec) as Promise<Client>;
     const client = await this.#client.catch(({ message }: Error) => {
@@ -119,8 +134,7 @@ export class Model<Client extends ChatClient | DeciderClient> {
     const charged = this.#price ?? CAUTIOUS_PRICE;
     const inputTokens = request.most.inputTokens * MOST_OVER_ESTIMATE + FRAMING_TOKENS;
     const most = usdOf({ ...NO_TOKENS, ...request.most, inputTokens, cacheWriteTokens: inputTokens }, charged);
-    const settle = await this.#budget.reserve(most, request.until);
-    if (!settle) throw new ModelFailure('skipped', `the day's cap of $${this.#budget.dayUsd} leaves no room`);
+    const settle = await this.#reserve(most, request);
     const started = performance.now();
     const timeoutMs = Math.floor(Math.min(this.#timeoutMs, request.until - started));
     if (timeoutMs <= 0 || request.signal?.aborted) {

@@ -80,6 +80,14 @@ export class Checkout {
     return isHash(commit) && (await this.resolve(commit)) !== undefined;
   }
 
+  async describe(commit: string): Promise<{ hash: string; time: number; subject: string } | undefined> {
+    const hash = isHash(commit) && (await this.resolve(commit));
+    if (!hash) return undefined;
+    const [seconds, subject = ''] =
+      (await this.#git('log', '-1', '--no-show-signature', '--format=%ct%n%s', hash, '--'))?.split('\n') ?? [];
+    return { hash, time: Number(seconds) * 1000, subject: safeText(subject) };
+  }
+
   /** Whether `commit` holds `ancestor`. Nothing, if either is not here. */
   async holds(commit: string, ancestor: string): Promise<boolean | undefined> {
     if (!(await this.has(commit)) || !(await this.has(ancestor))) return undefined;

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Checkout } from '../sources/git.ts';
 import { lineCount, PAGE_LINES } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
+import { dropInvestigations } from '../store/postgres/investigations.ts';
 import { markRegressed, nextIssueId, saveIssues } from '../store/postgres/issues.ts';
 import { waitingJobs } from '../store/postgres/ledger.ts';
 import type { Sql } from '../store/postgres/sql.ts';
@@ -49,6 +50,7 @@ async function save(sql: Sql, { newIssues, filings, verdicts, regressed }: Match
   await saveLastSeen(sql, [...filings.lastSeen.values()]);
   await saveVerdicts(sql, verdicts);
   await markRegressed(sql, regressed);
+  await dropInvestigations(sql, regressed);
 }
 
 /** Asks models about those of a job's symptoms that code can't match. No transaction is open meanwhile. */

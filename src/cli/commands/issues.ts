@@ -1,11 +1,11 @@
 import { mergeIssues, resolveIssue, type SplitRequest, splitIssue } from '../../app/corrections.ts';
-import { allIssues, investigate as investigateIssue, showIssue } from '../../app/issues.ts';
+import { allIssues, showIssue } from '../../app/issues.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import { shortCommit } from '../../triage/history.ts';
 import { openCascade } from '../cascade.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines, tell } from '../output.ts';
-import { nextStep, renderFinding, renderIssue, renderIssueList } from '../render/issue.ts';
+import { nextStep, renderIssue, renderIssueList } from '../render/issue.ts';
 import { dim, plural } from '../render/style.ts';
 import { withStore } from '../session.ts';
 import { suggester } from '../suggest.ts';
@@ -52,6 +52,7 @@ export async function show(id: number, flags: GlobalFlags): Promise<void> {
       symptoms: detail.symptoms,
       verdicts,
       related: detail.related,
+      trace: detail.trace,
     },
   ]);
 }
@@ -84,11 +85,4 @@ export async function resolve(id: number, flags: GlobalFlags & { commit?: string
     `Resolved #${issue.id}${issue.fixCommit ? ` as of ${shortCommit(issue.fixCommit)}` : ''}. If it comes back on newer code, that is a regression.`,
   );
   await printIssues([issue], flags);
-}
-
-export async function investigate(id: number, flags: GlobalFlags & { checkout?: string }): Promise<void> {
-  const { issue, finding } = await withStore(flags, 'investigate', (store) =>
-    investigateIssue(store, id, flags.checkout),
-  );
-  await (flags.json ? printJson([finding]) : printLines(renderFinding(issue, finding, suggester(flags))));
 }

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { cascadeOptions } from '../../app/cascade.ts';
-import { loadConfig } from '../../app/config.ts';
 import { type TriageReport, triage } from '../../app/triage.ts';
-import { listener } from '../cascade.ts';
+import { safeText } from '../../logs/read/redact.ts';
+import { investigatorOptions } from '../cascade.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines, reportProblem, showStatus, tell } from '../output.ts';
+import { someOf } from '../render/issue.ts';
 import { progressBar } from '../render/progress.ts';
 import { plural } from '../render/style.ts';
 import { renderTriage } from '../render/triage.ts';
@@ -37,13 +37,18 @@ function jsonRows({ verdicts, issues }: TriageReport): object[] {
 
 export async function run(sources: string[], flags: TriageFlags): Promise<void> {
   const onProgress = progressBar();
-  const options = await cascadeOptions(loadConfig(flags), listener());
+  const options = await investigatorOptions(flags);
   const models = flags.withoutModels ? { data: options.data } : options;
   const report = await withStore(flags, 'triage', (store) =>
     triage(store, { ...flags, sources, models, onProblem: reportProblem, onProgress }),
   );
   showStatus('');
   tellOfFiles(report);
+  const { owed } = report;
+  if (owed)
+    tell(
+      `${plural(owed.issues.length, 'issue waits', 'issues wait')} for the next triage (${someOf(owed.issues.map((id) => `#${id}`))}), as ${safeText(owed.why)}`,
+    );
   await (flags.json ? printJson(jsonRows(report)) : printLines(renderTriage(report, suggester(flags))));
 }
 

@@ -1,10 +1,8 @@
 import type { Cost } from '../../decide/log/costs.ts';
 import { hang, table } from './layout.ts';
-import { bold, dim, percent, plural } from './style.ts';
+import { bold, dim, dollars, percent, plural } from './style.ts';
 
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
-const dollars = (usd: number): string =>
-  `$${usd > 0 && usd < 0.1 ? usd.toLocaleString('en-US', { maximumSignificantDigits: 2 }) : usd.toFixed(2)}`;
 
 export function renderCosts(costs: Cost[]): string[] {
   if (costs.length === 0) return ['No model has been called.'];

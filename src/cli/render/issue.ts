@@ -1,11 +1,13 @@
 import type { IssueDetail } from '../../app/issues.ts';
-import type { Finding, Onset } from '../../investigate/finding.ts';
+import type { FullFinding } from '../../investigate/conclusion.ts';
+import type { Onset } from '../../investigate/finding.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import type { Blame, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { groupBy, shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
 import { hang, quoted, table, truncate, WIDTH } from './layout.ts';
-import { bold, cyan, dim, magenta, minute, percent, plural, red, yellow } from './style.ts';
+import { bold, cyan, dim, dollars, green, magenta, minute, percent, plural, red, yellow } from './style.ts';
+import { renderStep } from './trace.ts';
 
 const BLAME: Record<Blame, string> = {
   change: red('blame: change'),
@@ -63,7 +65,18 @@ function heading(issue: Issue): string[] {
   ];
 }
 
-function findingLines(finding: Finding): string[] {
+/** What a model has added, and how far it can be trusted. */
+function conclusionLines({ standing, by, cause, fix, faults, unverified, usd }: FullFinding): string[] {
+  if (standing === 'code') return [];
+  return [
+    ...(standing === 'verified' ? [...field('Cause', cause), ...field('Fix', fix ?? '')] : []),
+    ...(unverified ? field('Claim', `${yellow('Unverified:')} ${unverified.cause}`) : []),
+    ...field('By', `${by}, ${standing === 'verified' ? green(standing) : yellow(standing)}, ${dollars(usd)}`),
+    ...faults.flatMap((fault) => field('', dim(fault))),
+  ];
+}
+
+function findingLines(finding: FullFinding): string[] {
   const { onset, lastGood, firstBad, suspects, differences, evidence, notes } = finding;
   const range = [
     lastGood && `last good ${shortCommit(lastGood)}`,
@@ -71,6 +84,7 @@ function findingLines(finding: Finding): string[] {
   ].filter(Boolean);
   const indent = ' '.repeat(LABEL_WIDTH);
   return [
+    ...conclusionLines(finding),
     ...(onset
       ? field(
           'Onset',
@@ -90,13 +104,13 @@ function findingLines(finding: Finding): string[] {
   ];
 }
 
-function readOn({ evidence: [line] }: Finding, { repo }: Issue, suggest: Suggest): string[] {
+function readOn({ evidence: [line] }: FullFinding, { repo }: Issue, suggest: Suggest): string[] {
   if (!line?.n) return [];
   const range = ['--from', Math.max(1, line.n - CONTEXT_LINES), '--to', line.n + CONTEXT_LINES];
   return ['', nextStep(suggest('log', line.job, ...(repo === 'local' ? [] : ['--repo', repo]), ...range))];
 }
 
-export function renderFinding(issue: Issue, finding: Finding, suggest: Suggest): string[] {
+export function renderFinding(issue: Issue, finding: FullFinding, suggest: Suggest): string[] {
   return [...heading(issue), ...findingLines(finding), ...readOn(finding, issue, suggest)];
 }
 
@@ -111,7 +125,10 @@ function jobLines({ id, time, job, branch, verdict, sameAs, why, blame, proof, s
   ];
 }
 
-export function renderIssue({ issue, finding, symptoms, verdicts, related }: IssueDetail, suggest: Suggest): string[] {
+export function renderIssue(
+  { issue, finding, symptoms, verdicts, related, trace }: IssueDetail,
+  suggest: Suggest,
+): string[] {
   const rows = symptoms
     .slice(0, LISTED_SYMPTOMS)
     .map(({ fingerprint, jobs, title }) => [fingerprint.slice(0, 8), jobs, title]);
@@ -121,6 +138,7 @@ export function renderIssue({ issue, finding, symptoms, verdicts, related }: Iss
     ...heading(issue),
     ...related.flatMap(({ id, repo }, index) => field(index ? '' : 'Related', `#${id} in ${repo}: the same outage`)),
     ...(finding ? [...findingLines(finding), ''] : []),
+    ...(trace.length > 0 ? [dim('investigation'), ...trace.map(renderStep), ''] : []),
     ...table(['symptom', 'jobs', ''], rows),
     ...more(symptoms, LISTED_SYMPTOMS),
     '',

@@ -28,3 +28,8 @@ export const plural = (amount: number, one: string, many = `${one}s`): string =>
 export const percent = (share: number): string => `${Number((share * 100).toFixed(share < 0.1 ? 1 : 0))}%`;
 
 export const minute = (time: number | string): string => new Date(time).toISOString().slice(0, 16).replace('T', ' ');
+
+export function dollars(usd: number | null): string {
+  if (usd === null) return 'cost unknown';
+  return `$${usd > 0 && usd < 0.1 ? usd.toLocaleString('en-US', { maximumSignificantDigits: 2 }) : usd.toFixed(2)}`;
+}

@@ -1,5 +1,5 @@
 import type { TriageReport } from '../../app/triage.ts';
-import type { Finding } from '../../investigate/finding.ts';
+import type { FullFinding } from '../../investigate/conclusion.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import type { Verdict, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { shortCommit } from '../../triage/history.ts';
@@ -22,7 +22,7 @@ const BADGE: Record<Verdict, [string, (text: string) => string]> = {
 
 interface Entry {
   issue: Issue;
-  finding: Finding;
+  finding: FullFinding;
   /** What this run makes of the issue. */
   verdict: Verdict;
 }
@@ -47,7 +47,7 @@ function titleLine({ issue, verdict }: Entry): string {
 }
 
 /** The lines that the title was made from, or else the first. */
-function keyLines({ issue, finding: { evidence } }: Entry): Finding['evidence'] {
+function keyLines({ issue, finding: { evidence } }: Entry): FullFinding['evidence'] {
   const lines = evidence.filter((line) => line.job === evidence[0]?.job);
   const titled = lines.findIndex(({ text }) => text.includes(issue.title.slice(-30)));
   const from = Math.max(0, Math.min(titled, lines.length - KEY_LINES));
@@ -63,6 +63,9 @@ function inFull(entry: Entry, withRepo: boolean, suggest: Suggest): string[] {
     titleLine(entry),
     vitals(issue, INDENT, withRepo),
     ...quoted(keyLines(entry), INDENT),
+    ...(finding.standing === 'verified'
+      ? [...hang(`${INDENT}Cause `, finding.cause), ...hang(`${INDENT}Fix `, finding.fix ?? '')]
+      : []),
     ...(finding.onset ? [`${INDENT}Since ${onsetText(finding.onset)}`] : []),
     ...(suspect
       ? [

@@ -1,5 +1,6 @@
 import { Session } from 'chdb';
-import { StoreError } from '../store-error.ts';
+import { guardedQuery, type Limits, PERSONS_LIMITS } from './guarded-query.ts';
+import { DATABASE, SETTINGS } from './settings.ts';
 
 export type Params = Record<string, unknown>;
 
@@ -10,45 +11,9 @@ export interface ClickHouse {
   /** One array for each column, which parses far faster than rows when there are many. */
   columns<Columns extends unknown[][]>(sql: string, params?: Params): Promise<Columns>;
   insert(table: string, rows: object[]): Promise<void>;
-  /** Runs a person's query with writing forbidden, and streams its rows as JSON lines. */
-  readOnly(sql: string): AsyncIterable<string>;
+  /** Runs a person's or a model's query behind the guard, and streams its rows as JSON lines. */
+  readOnly(sql: string, limits?: Limits): AsyncIterable<string>;
   close(): void;
-}
-
-export const DATABASE = 'culprit';
-
-const SETTINGS =
-  "session_timezone = 'UTC', date_time_output_format = 'iso', output_format_json_quote_64bit_integers = 0";
-
-function refusal(error: unknown): StoreError {
-  const message = (error as Error).message;
-  if (/\(READONLY\)/.test(message)) return new StoreError('Only queries that read are allowed.');
-  return new StoreError(
-    message
-      .replace(/^.*?DB::Exception: /s, '')
-      .replace(/ Expected one of: .{200,}/s, '')
-      .trim(),
-  );
-}
-
-async function* readOnly(folder: string, sql: string): AsyncGenerator<string> {
-  const session = new Session(folder);
-  try {
-    session.query(`USE ${DATABASE}; SET ${SETTINGS}, output_format_json_escape_forward_slashes = 0, readonly = 1`);
-    // This refuses several statements, and a FORMAT clause would break the promise of JSON lines.
-    const statement = session.queryBind('SELECT formatQuerySingleLine({sql:String})', { sql }, 'TSVRaw').trim();
-    if (/ INTO OUTFILE /.test(statement.replace(/'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/g, "''")))
-      throw new Error('(READONLY)');
-    const query = statement.replace(/ FORMAT \w+$/, '');
-    const chunks = /^(?:SELECT|WITH|\()/.test(query)
-      ? session.queryStream(query, { format: 'JSONEachRow' })
-      : [await session.queryAsync(query, { format: 'JSONEachRow' })];
-    for await (const chunk of chunks) yield* chunk.text().split('\n').filter(Boolean);
-  } catch (error) {
-    throw refusal(error);
-  } finally {
-    session.close();
-  }
 }
 
 /** Opens the embedded engine, or gives nothing if another process has its folder. */
@@ -72,7 +37,7 @@ export function openEmbeddedClickHouse(folder: string): ClickHouse | undefined {
       const values = rows.map((row) => JSON.stringify(row)).join('\n');
       if (values) await session.insert({ table, values, format: 'JSONEachRow' });
     },
-    readOnly: (sql) => readOnly(folder, sql),
+    readOnly: (sql, limits = PERSONS_LIMITS) => guardedQuery(folder, sql, limits),
     close: () => session.close(),
   };
 }

@@ -1,5 +1,6 @@
 import { type Facts, type Job, type JobKey, keyOf } from '../job.ts';
-import { type ClickHouse, DATABASE, type Params } from './engine.ts';
+import type { ClickHouse, Params } from './engine.ts';
+import { DATABASE } from './settings.ts';
 
 /** The first two tests let ClickHouse use its index, and the last is the exact one. */
 export const AMONG_JOBS = `repo IN {repos:Array(String)} AND job_id IN {ids:Array(String)}
@@ -37,6 +38,34 @@ export async function findJobs(clickhouse: ClickHouse, id: string): Promise<Job[
     { id },
   );
   return found.some((job) => job.id === id) ? found.filter((job) => job.id === id) : found;
+}
+
+/** The commits of the latest few jobs, and of the first few. */
+export async function sampleCommits(clickhouse: ClickHouse, repo: string): Promise<string[]> {
+  const ofJobs = (order: string): string =>
+    `(SELECT commit FROM jobs WHERE repo = {repo:String} AND commit != '' ORDER BY time ${order} LIMIT 1 BY commit LIMIT 10)`;
+  const rows = await clickhouse.rows<{ commit: string }>(`${ofJobs('DESC')} UNION ALL ${ofJobs('ASC')}`, { repo });
+  return rows.map(({ commit }) => commit);
+}
+
+export interface Place {
+  repo: string;
+  branch?: string | undefined;
+  run?: string | undefined;
+  pullRequest?: number | undefined;
+}
+
+/** The latest run of each job there. */
+export function latestRuns(
+  clickhouse: ClickHouse,
+  { repo, branch = '', run = '', pullRequest = 0 }: Place,
+): Promise<Job[]> {
+  return clickhouse.rows(
+    `${SELECT_JOBS} WHERE repo = {repo:String} AND (branch = {branch:String} AND branch != '' OR run = {run:String} AND run != ''
+       OR pull_request = {pullRequest:UInt32} AND pull_request != 0)
+     ORDER BY time DESC LIMIT 1 BY workflow, name`,
+    { repo, branch, run, pullRequest },
+  );
 }
 
 export async function factsOf(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<Map<string, Facts>> {

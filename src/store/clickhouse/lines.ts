@@ -1,4 +1,5 @@
-import { ANALYSED_LINE_CHARS, LINE_KINDS, type Line, type LineKind } from '../../logs/line.ts';
+import { BadInput } from '../../logs/bad-input.ts';
+import { ANALYSED_LINE_CHARS, LINE_KINDS, type Line, type LineKind, type Quote } from '../../logs/line.ts';
 import type { FailedTest } from '../../logs/symptoms/from-test.ts';
 import type { Job, JobKey } from '../job.ts';
 import type { ClickHouse } from './engine.ts';
@@ -85,6 +86,17 @@ export async function* readLog(
       { ...among([job]), from: Math.max(page.from, range.firstLine), to: Math.min(page.to, range.lastLine) },
     );
   }
+}
+
+/** `pattern` is RE2's, which runs in linear time. */
+export async function searchLog(clickhouse: ClickHouse, job: Job, pattern: string, limit: number): Promise<Quote[]> {
+  const query = `SELECT n, leftUTF8(text, {chars:UInt32}) AS text FROM log_lines
+    WHERE ${AMONG_JOBS} AND match(log_lines.text, {pattern:String}) ORDER BY n LIMIT {limit:UInt32}`;
+  return clickhouse
+    .rows<Quote>(query, { ...among([job]), pattern: `(?i)${pattern}`, limit, chars: ANALYSED_LINE_CHARS })
+    .catch((error: Error) => {
+      throw /REGEXP|re2/i.test(error.message) ? new BadInput('that is not a regular expression of RE2') : error;
+    });
 }
 
 export async function failedTestsOf(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<(JobKey & FailedTest)[]> {

@@ -1,9 +1,10 @@
 import { triage } from './migrations/001-triage.ts';
 import { decisions } from './migrations/002-decisions.ts';
+import { investigations } from './migrations/003-investigations.ts';
 import type { Postgres } from './sql.ts';
 
 /** Append only. */
-const MIGRATIONS: string[] = [triage, decisions];
+const MIGRATIONS: string[] = [triage, decisions, investigations];
 
 export async function migratePostgres(postgres: Postgres): Promise<void> {
   await postgres.transaction(async (sql) => {

@@ -46,3 +46,7 @@ export async function setCheckout(sql: Sql, names: string[], checkout: string): 
 export function reposWithCheckouts(sql: Sql): Promise<{ repo: string; checkout: string }[]> {
   return sql.query('SELECT repo, checkout FROM repos WHERE checkout IS NOT NULL');
 }
+
+export async function repoNames(sql: Sql): Promise<string[]> {
+  return (await sql.query<{ repo: string }>('SELECT repo FROM repos ORDER BY repo')).map(({ repo }) => repo);
+}

@@ -58,6 +58,8 @@ export const tables: string[] = [
     detail String CODEC(ZSTD(3))
   ) ENGINE = MergeTree ORDER BY (repo, job_id, n) SETTINGS ${TIDY}`,
 
+  'CREATE VIEW IF NOT EXISTS test_outcomes AS SELECT repo, job_id, time, suite, name, status, seconds FROM tests',
+
   ...summary(
     'failure_rates',
     `repo String, workflow String, job String, branch String, day Date, runs ${SUM}, failures ${SUM}`,

@@ -1,0 +1,26 @@
+import type { FullFinding } from '../investigate/conclusion.ts';
+import { latestRuns, type Place } from '../store/clickhouse/jobs.ts';
+import { findingOf } from '../store/postgres/issues.ts';
+import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
+import type { Store } from '../store/store.ts';
+
+export interface WhyRed {
+  /** How many jobs have run there. Each counts by its latest run. */
+  jobs: number;
+  failed: VerdictReport[];
+  findings: FullFinding[];
+}
+
+/** What is failing now on a branch, in a run or on a pull request. */
+export async function whyRed(store: Store, place: Place): Promise<WhyRed> {
+  const sql = await store.postgres();
+  const latest = await latestRuns(store.clickhouse, place);
+  const failed = await verdictsOf(
+    sql,
+    latest.filter(({ status }) => status !== 'passed'),
+  );
+  const findings = await Promise.all(
+    [...new Set(failed.flatMap(({ issues }) => issues))].map((id) => findingOf<FullFinding>(sql, id)),
+  );
+  return { jobs: latest.length, failed, findings: findings.filter((finding) => finding !== undefined) };
+}

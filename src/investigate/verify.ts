@@ -1,0 +1,138 @@
+import { BadInput } from '../logs/bad-input.ts';
+import { PassingLines } from '../logs/baseline.ts';
+import { failedTestsOf, readLog, scanLines } from '../store/clickhouse/lines.ts';
+import type { Job } from '../store/job.ts';
+import { type History, sameCommit } from '../triage/history.ts';
+import type { Claim } from './claim.ts';
+import type { Evidence, Suspect } from './finding.ts';
+import { jobIn, type Scope } from './tools/scope.ts';
+
+const COMPARED_JOBS = 8;
+/** Passing jobs print a line "as often" from this share of the failing jobs' rate. */
+const AS_OFTEN = 0.75;
+const MIN_QUOTE_CHARS = 6;
+
+/** What a claim is checked against. */
+export interface Facts {
+  scope: Scope;
+  history: History;
+  /** The jobs that the issue hit, oldest first. */
+  hits: Job[];
+  /** The first of them since the onset. */
+  first: Job;
+}
+
+const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
+/** The whole line that a quote stands in. It throws `BadInput` if it doesn't. */
+export async function locate(scope: Scope, { job: id, n, text }: Evidence): Promise<{ job: Job; line: string }> {
+  const job = await jobIn(scope, id);
+  const texts =
+    n === 0
+      ? (await failedTestsOf(scope.store.clickhouse, [job])).flatMap(({ name, detail }) => [
+          name,
+          ...detail.split('\n'),
+        ])
+      : [];
+  if (n > 0)
+    for await (const lines of readLog(scope.store.clickhouse, job, n, n)) texts.push(...lines.map((line) => line.text));
+  const quote = squeezed(text).replace(/…$/, '');
+  const line = texts.find((each) =>
+    quote.length >= MIN_QUOTE_CHARS ? squeezed(each).includes(quote) : quote && squeezed(each) === quote,
+  );
+  if (line === undefined) throw new BadInput(`line ${n} of job ${id} does not say "${text}"`);
+  return { job, line };
+}
+
+const spread = (jobs: Job[]): Job[] => jobs.filter((_, at) => at % Math.ceil(jobs.length / COMPARED_JOBS) === 0);
+
+/** For each line, the share of these jobs that print it or the words quoted from it. */
+async function sharesPrinting(
+  { store }: Scope,
+  jobs: Job[],
+  cited: { line: string; text: string }[],
+): Promise<number[]> {
+  const wanted = cited.map(({ line }) => {
+    const alike = new PassingLines();
+    alike.add(line);
+    return alike;
+  });
+  const printing = cited.map(() => new Set<Job>());
+  await scanLines(store.clickhouse, jobs, (job) => ({ text }) => {
+    for (const [at, quote] of cited.entries())
+      if (text.includes(quote.text) || wanted[at]?.has(text)) printing[at]?.add(job);
+  });
+  return printing.map(({ size }) => size / (jobs.length || 1));
+}
+
+async function faultsOfEvidence(evidence: Evidence[], { scope, history, hits, first }: Facts): Promise<string[]> {
+  const faults: string[] = [];
+  const cited: (Evidence & { line: string; from: Job })[] = [];
+  for (const quote of evidence) {
+    try {
+      const { job, line } = await locate(scope, quote);
+      cited.push({ ...quote, line, from: job });
+    } catch (error) {
+      if (!(error instanceof BadInput)) throw error;
+      faults.push(error.message);
+    }
+  }
+  const failing = spread(hits.filter(({ lastLine }) => lastLine > 0));
+  const passing = spread([
+    ...new Set(
+      [first, ...failing, ...cited.map(({ from }) => from)].flatMap((job) => history.passingLogs(job, COMPARED_JOBS)),
+    ),
+  ]);
+  const [inFailing, inPassing] = [
+    await sharesPrinting(scope, failing, cited),
+    await sharesPrinting(scope, passing, cited),
+  ];
+  for (const [at, { from, n, text }] of cited.entries()) {
+    // A line of a passing job is evidence by the failing ones' lack of it.
+    const [own = 0, other = 0] =
+      from.status === 'passed' ? [inPassing[at], inFailing[at]] : [inFailing[at], inPassing[at]];
+    if (n > 0 && other > 0 && other >= own * AS_OFTEN)
+      faults.push(`passing and failing jobs alike print "${text}", so it is no evidence`);
+  }
+  if (!cited.some(({ from }) => hits.some(({ id }) => id === from.id)))
+    faults.push('no line is quoted from a job that this issue hit');
+  return faults;
+}
+
+/** The suspect with its full hash and subject, or what is wrong with it. */
+async function checkSuspect(
+  { commit, why }: Claim['suspects'][0],
+  { scope, history, first }: Facts,
+): Promise<Suspect | string> {
+  const checkout = await scope.checkout();
+  const known = await checkout?.describe(commit);
+  const [run] = history.onCommit(commit);
+  if (!known && !run) return `there is no commit ${commit}`;
+  const held = await Promise.all(
+    [first.commit, first.base].filter(Boolean).map((tested) => known && checkout?.holds(tested, known.hash)),
+  );
+  const precedes =
+    held.includes(true) ||
+    sameCommit(commit, first.commit) ||
+    (!held.includes(false) && (known ?? (run as Job)).time <= first.time);
+  if (!precedes) return `commit ${commit} is not in the code that first failed, in job ${first.id}`;
+  return { commit: known?.hash ?? run?.commit ?? commit, subject: known?.subject ?? '', why };
+}
+
+function faultOfBlame({ blame }: Claim, { history, hits }: Facts): string[] {
+  if (blame === 'main' && !hits.some((job) => history.isOnDefault(job)))
+    return ['blame is main, but the default branch never shows this failure'];
+  const passesToo = hits.some((job) => history.onSameCode(job).some(({ status }) => status === 'passed'));
+  return blame === 'flaky' && !passesToo ? ['blame is flaky, but no job passed on the same code'] : [];
+}
+
+/** A claim with no faults is verified. */
+export async function verify(claim: Claim, facts: Facts): Promise<{ faults: string[]; suspects: Suspect[] }> {
+  const suspects = await Promise.all(claim.suspects.map((suspect) => checkSuspect(suspect, facts)));
+  const faults = [
+    ...(await faultsOfEvidence(claim.evidence, facts)),
+    ...suspects.filter((each) => typeof each === 'string'),
+    ...faultOfBlame(claim, facts),
+  ];
+  return { faults, suspects: suspects.filter((each) => typeof each !== 'string') };
+}
