@@ -1,5 +1,5 @@
 import type { Baseline } from './baseline.ts';
-import { type Line, type Quote, quote } from './line.ts';
+import { type Line, type Quote, quote, startOf } from './line.ts';
 import { CANDIDATES, type Candidates, candidatesOf } from './ranking/candidates.ts';
 import { smoothed } from './ranking/features.ts';
 import { costOf } from './ranking/prior.ts';
@@ -60,7 +60,9 @@ export function excerpt(lines: readonly Line[], budget: number, baseline: Baseli
   let left = budget;
   for (const at of indexes.filter(scoreAt).sort((a, b) => scoreAt(b) - scoreAt(a))) {
     if (costAt(at) > left && chosen.length > 0) break;
-    if (costAt(at) > left) continue;
+    // A budget too small for the best line gets its start.
+    if (costAt(at) > left)
+      return left > 1 ? [{ n: (lines[at] as Line).n, text: startOf((lines[at] as Line).text, left - 1) }] : [];
     left -= costAt(at);
     chosen.push(at);
   }

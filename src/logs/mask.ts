@@ -46,8 +46,12 @@ const maskIfGenerated = (word: string): string =>
 const BEFORE_CODE =
   /\b[A-Z]{2,8}-(?:\d{4}-)?$|(?:sqlstate|sql state|[cC]ode|errno|[eE]rror|ERROR|SQLSTATE|SQLState|status|Msg)["']?[ :=[(#-]{1,4}["']?$/;
 
+const COMPARED = /^(?:[-+] )?(?:Expected|Received|expected|actual|left|right|got|want) ?:/;
+
 const maskUnlessCode = (number: string, at: number, text: string): string =>
-  number.length <= 10 && BEFORE_CODE.test(text.slice(Math.max(0, at - 20), at)) ? number : '<n>';
+  number.length <= 9 && (COMPARED.test(text) || BEFORE_CODE.test(text.slice(Math.max(0, at - 20), at)))
+    ? number
+    : '<n>';
 
 /** Noise that even a test's name can hold. */
 const NAME_MASKS: Mask[] = [
@@ -89,7 +93,10 @@ const MASKS: Mask[] = [
     /(\.[A-Za-z]\w{0,9}|Makefile|Dockerfile|<anonymous>|node:[\w/]{1,60})(?::\d+(?::\d+)?|:\[\d+,\d+\]| ?\(\d+, ?\d+(?:,\d+,\d+)?\)|:\(\d+(?:, ?\d+)?\))/g,
     '$1',
   ],
-  [/^\d+:\d+\b|\[\d+\/\d+\]/g, ''],
+  [/^\d+:\d+\b|\[\d+\/\d+\]|^\d+ × | \(from versions: .*/g, ''],
+  [/(?<=: line \d{1,6}:) +\d+(?= [A-Z])/g, ''], // the process that a shell saw die
+  [/(?<=\bpool-)\d+(?=-thread)/g, '<n>'],
+  [/(?<=<id>::)\w{20,}|(?<=[a-z]-)[bcdf\d]{8,10}-[bcdfghj-np-tv-z2-9]{5}\b/g, '<id>'], // BuildKit's refs, Kubernetes' pods
   [
     /\b(lines?|col(?:umn)?|pid|tid|process|goroutine|thread|worker|attempt|retry|try|seed|offset|position|node(?=:))([ :=#-]{1,3})\d+(?:\/\d+)?/gi,
     '$1$2<n>',

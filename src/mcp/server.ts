@@ -75,17 +75,15 @@ export function mcpServer({ lease, cascade, checkout }: McpSetting): McpServer {
     const open = (await allIssues(store)).filter(
       (each) => each.state === 'open' && each.repo === (given.repo ?? each.repo),
     );
-    const issues = open
-      .slice(0, LISTED)
-      .map(({ id, repo, title, blame, jobs, pullRequest, lastSeen }) => ({
-        id,
-        repo,
-        title,
-        blame,
-        jobs,
-        pullRequest,
-        lastSeen,
-      }));
+    const issues = open.slice(0, LISTED).map(({ id, repo, title, blame, jobs, pullRequest, lastSeen }) => ({
+      id,
+      repo,
+      title,
+      blame,
+      jobs,
+      pullRequest,
+      lastSeen,
+    }));
     return json({ open: open.length, issues });
   });
   add(

@@ -59,7 +59,10 @@ export function networkFaultIn(symptom: Symptom): { proof: string; identity: str
   const hosts = [...text.matchAll(HOST)].map((match) => match[1] ?? match[2] ?? '');
   const outside = hosts.find((host) => !OWN_HOST.test(host));
   const status = STATUSES.find(([pattern]) => pattern.test(fault))?.[1] ?? 'unreachable';
-  if (outside) return { proof: `${outside} failed: ${fault}`, identity: `${outside} ${status}` };
+  // A 500, or any answer that a test gets, may come from one endpoint and not the host.
+  const isOwnMatter = status === 500 || (symptom.kind === 'test' && status !== 'unreachable');
+  if (outside)
+    return { proof: `${outside} failed: ${fault}`, identity: isOwnMatter ? undefined : `${outside} ${status}` };
   return hosts.length === 0 && FETCHING_TOOL.test(text)
     ? { proof: `a registry failed: ${fault}`, identity: undefined }
     : undefined;
@@ -72,7 +75,7 @@ function outageIn(symptom: Symptom): string | undefined {
 
 /** What tools say once a download has failed. */
 const FETCH_FAILED =
-  /download|fetch|install|resolv|clone|pull|transfer|retriev|request|connect|registry|repositor|upload|\bhttp|matching distribution|find a version|\b(?:tar|gzip|unzip)\b|Max retries/i;
+  /(?:fail\w*|could ?n[o']t|unable|error|cannot) (?:to )?(?:download|fetch|clon|pull|transfer|retriev|upload|get |locate package|resolve (?:dependencies|all))|could not install|No matching distribution|find a version|^(?:tar|gzip|unzip):|Max retries|index files failed|is not signed/i;
 
 /**
  * What failed outside the project, if that accounts for the whole job. A job may survive a network error, so another

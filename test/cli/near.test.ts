@@ -21,6 +21,14 @@ describe('near matches by code', () => {
         { id: 'v2', branch: 'docs', output: needs('gizmo', '6.1.0') },
         { id: 'major', output: needs('gizmo', '7.0.0') },
         { id: 'package', output: needs('widget', '6.0.2') },
+        ...['0.89', '0.02'].map((value) => ({
+          id: `accuracy-${value}`,
+          output: `ValueError: accuracy ${value} is too low`,
+        })),
+        ...['1.4.0', '1.9.9'].map((version) => ({
+          id: `absent-${version}`,
+          output: `ERROR: No matching distribution found for gizmo==${version}`,
+        })),
         { id: 'status-1', output: 'error: upload refused, status=401 attempt_count=3' },
         { id: 'status-2', output: 'error: upload refused, status=403 attempt_count=3' },
       ]),
@@ -36,6 +44,10 @@ describe('near matches by code', () => {
       ...inRepo('outage', [
         { id: 'o1', output: unreachable('a.tgz', 'Connection timed out') },
         { id: 'o2', output: `${unreachable('b.tgz', 'Network is unreachable')}\nerror: could not install b` },
+        {
+          id: 'survived',
+          output: `${unreachable('a.tgz', 'Connection reset')}\nError: Failed to resolve import "./Button"`,
+        },
         { id: 'limited', output: unreachable('a.tgz', '429 Too Many Requests') },
       ]),
       { repo: 'neighbour', id: 'o3', hours: 0, output: unreachable('c.tgz', 'Connection reset') },
@@ -50,12 +62,21 @@ describe('near matches by code', () => {
     expect(job[id]).toMatchObject({ verdict: 'repeat', sameAs, settledBy: 'rule', why: expect.stringContaining(why) });
   });
 
-  it.each(['major', 'package', 'status-2', 'own-2', 'assert-2', 'much-later', 'limited', 'o3'])(
-    'takes %s for new',
-    (id) => {
-      expect(job[id].verdict).toBe('new');
-    },
-  );
+  it.each([
+    'major',
+    'package',
+    'status-2',
+    'accuracy-0.02',
+    'absent-1.9.9',
+    'survived',
+    'own-2',
+    'assert-2',
+    'much-later',
+    'limited',
+    'o3',
+  ])('takes %s for new', (id) => {
+    expect(job[id].verdict).toBe('new');
+  });
 
   it('blames main for a near match of what main shows', () => expect(job.v2.blame).toBe('main'));
 
@@ -75,5 +96,7 @@ describe('near matches by code', () => {
       why: 'the same symptoms',
     });
     expect((await later('v5', '6.3.0')).v5.verdict).toBe('new');
+    await project.json('issues', 'merge', job.v1.issues[0], created.id);
+    expect((await later('v6', '6.4.0')).v6.verdict).toBe('repeat');
   });
 });

@@ -3,20 +3,12 @@ import { describe, expect, it } from 'vitest';
 import { MAX_MODEL_MATCHES } from '../../src/triage/near/consultant.ts';
 import { Project } from '../support/cli.ts';
 import { writeFiles } from '../support/files.ts';
-import { anthropicFault, claudeMessage, jevReply, serve } from '../support/model-server.ts';
+import { anthropicFault, call, jevReply, resultsIn, say, serve, withModels } from '../support/model-server.ts';
 
 const OPERATOR = 'ERROR: operator does not exist: bigint = character varying';
 const MISMATCH = 'Error: migration type mismatch on installation_id';
 
-const resultsIn = (body) =>
-  body.messages
-    .flatMap(({ content }) => content)
-    .filter(({ type }) => type === 'tool_result')
-    .map(({ content }) => content);
 const titleIn = (body) => JSON.parse(body.messages[0].content[0].text).symptoms[0].title;
-const say = (body, text) => claudeMessage(body, [{ type: 'text', text }]);
-const call = (body, name, input) =>
-  claudeMessage(body, [{ type: 'tool_use', id: `t${body.messages.length}`, name, input }]);
 
 /** A triager that searches by the job's title, and takes the first issue that it finds. */
 function credulous(body) {
@@ -25,11 +17,7 @@ function credulous(body) {
   return say(body, `repeat of ${JSON.parse(found.split('\n')[0]).issue}: one column's type`);
 }
 
-async function withTriager(project, handle) {
-  const server = await serve(handle);
-  Object.assign(project.env, { CULPRIT_MODELS: 'anthropic', ANTHROPIC_API_KEY: 'k', ANTHROPIC_BASE_URL: server.url });
-  return server;
-}
+const withTriager = (project, triager) => withModels(project, { triager });
 
 const THINGS = `cart checkout invoice mailer search index login profile upload export report webhook
   scheduler cache billing coupon shipping review catalog session`.split(/\s+/);
@@ -85,7 +73,7 @@ describe('the triager', () => {
 
   it('is asked once for a wording, until a person splits its match', async () => {
     const project = new Project();
-    const { requests } = await withTriager(project, credulous);
+    const sentTo = await withTriager(project, credulous);
     const job = await project.triage([
       { id: 'a', output: OPERATOR },
       { id: 'b', output: MISMATCH },
@@ -98,11 +86,13 @@ describe('the triager', () => {
       settledBy: 'rule',
       why: expect.stringContaining('cheap tier'),
     });
-    expect(await project.json('costs')).toMatchObject([{ role: 'triager', tier: 'cheap', calls: 2 }]);
+    expect(await project.json('costs')).toContainEqual(
+      expect.objectContaining({ role: 'triager', tier: 'cheap', calls: 2 }),
+    );
     await project.json('issues', 'split', 1, 'b');
     expect((await project.triage([{ id: 'd', output: MISMATCH }])).d).toMatchObject({ issues: [2], sameAs: 'b' });
-    expect(requests).toHaveLength(2);
-    expect(await project.json('calibrate')).toMatchObject([
+    expect(sentTo('triager')).toHaveLength(2);
+    expect((await project.json('calibrate')).filter(({ name }) => name === 'same cause')).toMatchObject([
       { name: 'same cause', examples: 1, tiers: [{ tier: 'local', trials: 0 }] },
     ]);
   });
@@ -116,11 +106,11 @@ describe('the triager', () => {
       ['search_exact', { text: 'BIGINT = c' }],
       ['drop_tables', {}],
     ];
-    const { requests } = await withTriager(project, (body) =>
+    const sentTo = await withTriager(project, (body) =>
       calls.length > 0 ? call(body, ...calls.shift()) : say(body, 'repeat of 1: so it says'),
     );
     const { b } = await project.triage([{ id: 'b', output: `DB_PASSWORD=hunter2\n${MISMATCH}` }]);
-    const [mistake, log, hits, unknown] = resultsIn(requests.at(-1).body);
+    const [mistake, log, hits, unknown] = resultsIn(sentTo('triager').at(-1));
     expect([mistake, log, unknown]).toEqual([
       expect.stringContaining('expected number'),
       expect.stringContaining('DB_PASSWORD=[REDACTED]'),

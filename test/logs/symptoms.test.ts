@@ -12,6 +12,10 @@ describe('masking', () => {
     ['connect ECONNREFUSED 127.0.0.1:41733', 'connect ECONNREFUSED 127.0.0.1:38001'],
     ['no order 3f2b8c1e-9a4d-4e7b-8c21-5d6e7f8a9b0c', 'no order 00000000-1111-4222-8333-444444444444'],
     ['/home/runner/work/shop/shop/src/a.ts:10:3 broke', 'D:\\a\\shop\\shop\\src\\a.ts:12:9 broke'],
+    ['ci.sh: line 1:  1873 Killed  pytest', 'ci.sh: line 1:  2011 Killed  pytest'],
+    ['pod web-7d9f8b6c5d-xkqzp is not ready', 'pod web-5c8b7f9d44-mwrtn is not ready'],
+    ['in pool-3-thread-3', 'in pool-7-thread-7'],
+    ['no version 9 (from versions: 1, 2)', 'no version 9 (from versions: 1, 2, 3)'],
     ['Cart@1b6d3586 at 0x7ffd5e8c1a20', 'Cart@4554617c at 0x55d0c0de0010'],
   ])('makes one of "%s" and "%s"', (a, b) => expect(mask(a)).toBe(mask(b)));
 
@@ -91,7 +95,7 @@ describe('an excerpt', () => {
           const quotes = excerpt(lines, budget);
           expect(quotes.reduce((sum, { text }) => sum + text.length + 1, 0)).toBeLessThanOrEqual(budget);
           expect(quotes.map(({ n }) => n)).toEqual([...new Set(quotes.map(({ n }) => n))].sort((a, b) => a - b));
-          for (const { n, text } of quotes) expect(lines[n - 1].text.slice(0, 400)).toBe(text);
+          for (const { n, text } of quotes) expect(lines[n - 1].text.slice(0, Math.min(400, budget - 1))).toBe(text);
         },
       ),
     );

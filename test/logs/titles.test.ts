@@ -47,6 +47,43 @@ describe("a symptom's title says what broke", () => {
 });
 
 describe('what tells symptoms apart', () => {
+  const noRun = (file) =>
+    `FAIL ${file}\n  ● Test suite failed to run\n\n    Jest worker encountered 4 child process exceptions`;
+  const context = Array.from({ length: 9 }, (_, at) => `      "field${at}": 1,`).join('\n');
+
+  it.each([
+    [
+      'an advisory under a general error',
+      (x) => `lib-${x}: CVE-2031-100${x.length}\n##[error]Vulnerable packages were found`,
+    ],
+    ['a diff above one', (x) => `diff --git a/${x}.json b/${x}.json\n+1\n##[error]Generated files are out of date`],
+    ['a file listed above one', (x) => `src/${x}.go\n##[error]Please run gofmt`],
+    ['trouble just above one', (x) => `the key ${x} is missing\n##[error]Validation failed`],
+    [
+      'what a build script printed',
+      (x) =>
+        `error: failed to run custom build command\n\nCaused by:\n  it ended badly\n  --- stdout\n  cargo:rerun-if-changed=a\n\n  --- stderr\n  no ${x} here`,
+    ],
+    ['trouble after one', (x) => `Error: telemetry is off\nThe licence of ${x} is not allowed`],
+    ['the suite that did not run', (x) => noRun(`src/${x}.test.js`)],
+    [
+      'a late line of a diff',
+      (x) => `  ● saves\n\n    expect(received).toEqual(expected)\n${context}\n    - "${x}": 1,`,
+    ],
+    [
+      "pip's conflict",
+      (x) =>
+        `ERROR: Cannot install these, as they conflict.\n\nThe conflict is caused by:\n    ${x} 1.0 depends on six<1`,
+    ],
+    [
+      'the place of a race',
+      (x) => `WARNING: DATA RACE\nWrite at 0x00c0000a4010 by goroutine 8:\n  acme/${x}.(*S).Put()\n==================`,
+    ],
+    ['a large value', (x) => `  ● sums\n\n    Error: not equal\n    Expected: 129900\n    Received: 12990${x.length}`],
+  ])('is %s', async (_, output) => {
+    expect(await fingerprintsOf(githubLog(output('tax')))).not.toEqual(await fingerprintsOf(githubLog(output('cart'))));
+  });
+
   it('is each advisory, and no allowed one', async () => {
     const [first, second] = ['RUSTSEC-2031-0001', 'RUSTSEC-2031-0002'];
     const both = await fingerprintsOf(`${advisory(first)}\n${advisory(second)}`);

@@ -85,3 +85,31 @@ export function chatReply(body, pick, tokens) {
   };
   return { id: 'c1', model: body.model, choices: [choice], usage: { prompt_tokens: 200, completion_tokens: 8 } };
 }
+
+export const say = (body, text) => claudeMessage(body, [{ type: 'text', text }]);
+export const call = (body, name, input) =>
+  claudeMessage(body, [{ type: 'tool_use', id: `t${body.messages.length}`, name, input }]);
+export const resultsIn = (body) =>
+  body.messages
+    .flatMap(({ content }) => content)
+    .filter(({ type }) => type === 'tool_result')
+    .map(({ content }) => content);
+
+export function roleOf({ tools = [] }) {
+  const has = (name) => tools.some((tool) => tool.name === name);
+  return has('submit_finding') ? 'planner' : has('report') ? 'reader' : has('search_exact') ? 'triager' : 'router';
+}
+
+/** Gives a project Anthropic's models, each role played by its handler. The router finds nothing to investigate by default. */
+export async function withModels(project, roles) {
+  const usual = { router: (body) => claudeReply(body, () => 'settled'), triager: (body) => say(body, 'unsure') };
+  const { url, requests } = await serve((body) => ({ ...usual, ...roles })[roleOf(body)](body));
+  Object.assign(project.env, { CULPRIT_MODELS: 'anthropic', ANTHROPIC_API_KEY: 'k', ANTHROPIC_BASE_URL: url });
+  return (role) => requests.map(({ body }) => body).filter((body) => roleOf(body) === role);
+}
+
+/** Makes these calls, one a turn. */
+export const inTurn =
+  (...calls) =>
+  (body) =>
+    call(body, ...calls[Math.min(resultsIn(body).length, calls.length - 1)]);

@@ -9,6 +9,8 @@ describe('differences that matter', () => {
   it.each([
     ["Error: Cannot find module 'pg'", "Error: Cannot find module 'redis'", 'another package or symbol'],
     ['ReferenceError: taxRate is not defined', 'ReferenceError: total is not defined', 'another package or symbol'],
+    ["KeyError: 'user'", "KeyError: 'price'", 'another package or symbol'],
+    ['./a.go: undefined: Foo', './a.go: undefined: Bar', 'another package or symbol'],
     ['Request failed with status code 429', 'Request failed with status code 503', 'another status or exit code'],
     ['the worker process ended: exit 137', 'the worker process ended: exit 1', 'another status or exit code'],
     ['could not open the lock: ENOENT', 'could not open the lock: EACCES', 'another status or exit code'],

@@ -4,7 +4,7 @@ import { anyOf } from '../patterns.ts';
 /** What build tools and task runners put before the output of the tool that they run. */
 const WRAPPER = anyOf([
   /^#\d{1,4} \d{1,5}\.\d{1,3}(?: |$)/, // BuildKit
-  /^\d{1,5}\.\d{1,3} (?=\S)(?!\w{1,3}\b)/, // BuildKit again, repeating the failed step's output
+  /^\d{1,5}\.\d{1,3} (?=\S)(?!\w{1,3}\b(?!:))/, // BuildKit again, repeating the failed step's output
   /^[@\w/.-]{1,60}:(?:build|test|lint|check|typecheck|format)[\w:-]{0,30}:(?: |$)/, // Turborepo
   /^[@\w./-]{1,80} (?:build|test|lint|check|typecheck|(?:pre|post)?install)[\w:-]{0,30}:(?: |$)/, // pnpm
   /^ {0,8}[a-z][\w.-]{1,50} {1,20}\|(?: |$)/, // Docker Compose

@@ -53,6 +53,8 @@ class BlockFinder {
     if (signal === 'test') return this.#test(block, shape);
     if (text.startsWith('Traceback (most recent')) return this.#traceback(block, shape);
 
+    if (text === 'WARNING: DATA RACE')
+      return { ...block, last: this.#extend(index, (next) => !/^={9}/.test(next.text.trim())) };
     if (TOOL_REPORT.test(shape.tag)) return this.#toolReport(block);
     if (DIFF_HEAD.test(text)) return { ...block, last: this.#extend(index, (next) => DIFF_LINE.test(next.text), 1) };
     if (HOOK_RESULT.test(text))
@@ -107,8 +109,18 @@ class BlockFinder {
     if (body.some(({ text }) => text.includes("failureType: 'subtestsFailed'")))
       return { ...block, last, signal: 'outcome' };
     const above = printsAhead ? this.#outputAhead(block.head, test.name) : undefined;
+    if (test.name === 'Test suite failed to run')
+      return { ...block, last, test: `${this.#suiteAbove(block.head)}${test.name}` };
     const name = [test.name, ...path].join(' › ').replace(/:$/, '');
     return { ...block, last, test: name, nameLines: path.length, ...(above && { above }) };
+  }
+
+  /** Jest names a suite that it couldn't run only in the heading above. */
+  #suiteAbove(head: number): string {
+    const file = [1, 2, 3]
+      .map((up) => /^FAIL +(?:\S+ +)??(\S+\.\w+)(?: \(|$)/.exec(this.#bareAt(head - up))?.[1])
+      .find(Boolean);
+    return file ? `${file} › ` : '';
   }
 
   /** Mocha gives each enclosing suite a line, and ends the test's own name with a colon. */
@@ -203,6 +215,7 @@ class BlockFinder {
       if (isFrame(text) || isCodeGutter(text) || isCaret(text)) return true;
       if (!afterBlank && (TREE_OR_TABLE.test(text) || (text === 'and' && TREE_OR_TABLE.test(this.#bareAt(at + 1)))))
         return true;
+      if (isError && /^(?:The conflict is caused by:|--- std(?:err|out))$/.test(text)) return true;
       if (isError && DETAIL.test(text)) return !afterBlank || isPanic || /^(?:Caused by|[-+] |Expected)/.test(text);
       if (wasAnnounced) return !isBoilerplate(text, next.tag) && !statesError(text);
       if (afterBlank) return false;

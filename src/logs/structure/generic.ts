@@ -35,6 +35,7 @@ const OUTCOME = anyOf(
 const BOILERPLATE = anyOf([
   /^(?:-> )?\[Help \d\]|^To see the full stack trace|^Re-run Maven|^For more information|^After correcting the problems|^mvn <\w+> -rf/,
   /^Please refer to |^See .{1,300} for (?:the individual test results|more info|details|dump)|^See dump files|^COMPILATION ERROR/,
+  /^Jest failed to parse a file|^Out of the box Jest|^By default "node_modules"|^Here's what you can do|^• (?:If you|To have some)|^You'll find more details|^For information about custom|^https:\/\/jestjs\.io\/docs|^cargo::?(?:rerun|rustc)-/,
   /^Deprecated Gradle features|^You can use '--warning-mode|^\* (?:Try|Exception is|Get more help)|^> (?:Run with --|Get more help)|^Run with --|^info Visit /,
   /^note: (?:run with `RUST_BACKTRACE|Some details are omitted|This (?:error originates|is an issue))|^Some errors have detailed/,
   /^A complete log of this run|^Log files were not written|^For a full report see|^\S*[\\/]_logs[\\/]|^Node\.js v\d/,

@@ -66,7 +66,12 @@ export function essenceOf(report: Quote[]): Essence {
       inStack = true;
       if (!isLibraryFrame(line.said)) frames.push(line);
     } else if (isMessage(line, lines[index + 1])) {
-      const isLate = inStack || message.length >= MAX_MESSAGE_LINES;
+      // In a long message, what differs comes late: the changed lines of a diff, or a child's own error output.
+      const isTelling =
+        /^[-+] /.test(line.said) ||
+        /^(?:--- stderr|Details:)$/.test(lines[index - 1]?.said ?? '') ||
+        /^(?:--- stderr|Details:)$/.test(lines[index - 2]?.said ?? '');
+      const isLate = inStack || message.length >= MAX_MESSAGE_LINES * (isTelling ? 3 : 1);
       if (!isLate) message.push({ ...line, said: line.said.replace(/^(?:> *)?\d*\s*[|│]\s*/, '') });
       else if (/^(?:Caused by|\[cause\])/.test(line.said) || statesError(line.said)) causes.push(line);
     }

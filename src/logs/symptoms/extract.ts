@@ -18,6 +18,7 @@ const SHOWN_HINTS = 6;
 const LAST_WORDS = 3;
 const RANKED_LINES = 400;
 const NAMES_A_FILE = 3;
+const LISTED_FILE = /^\s*(?:[MADR?]{1,2} +|modified: +)?[\w@.][\w@./-]*\.[a-z]{1,6}$/;
 const ROUTINE_WARNING = /deprecat|^npm warn|new (?:release|version)|experimental/i;
 
 /** Exit codes that name a cause themselves. */
@@ -143,6 +144,36 @@ function weakSymptom(found: Found[]): Symptom[] {
   return signs.map((symptom) => makeSymptom({ ...symptom, text: `${symptom.text}\n${closing}` }));
 }
 
+/**
+ * A one-line error that names no file may be a script's word for any failure, or one that the step survived. What sets
+ * the job apart is then the files listed above it, and the trouble just before it or after it.
+ */
+function particulars(found: Found[]): Symptom[] {
+  const at = found.findLastIndex(({ block }) => block.signal === 'error');
+  const { block, lines } = found[at] as Found;
+  const listed: Found[] = [];
+  for (
+    let above = block.first - 1;
+    LISTED_FILE.test(lines[above]?.text ?? '') && listed.length < MAX_SYMPTOMS;
+    above--
+  ) {
+    listed.unshift({ lines, block: { signal: 'hint', head: above, first: above, last: above } });
+  }
+  const hints = found.filter((entry) => {
+    const head = entry.lines[entry.block.head] as Line;
+    return (
+      entry.block.signal === 'hint' &&
+      head.kind === 'output' &&
+      (isAboutAFile(said(head).said) || (entry.lines === lines && entry.block.last >= block.first - 1))
+    );
+  });
+  const title =
+    listed.length > 0 ? `${said(lines[block.head] as Line).said}: ${lines[block.first - 1]?.text.trim()}` : undefined;
+  return combined(distinct([...hints, ...listed].map(symptomOf))).map((symptom) =>
+    makeSymptom({ ...symptom, title: title ?? symptom.title }),
+  );
+}
+
 /** A step that died of a signal: that is a symptom where nothing else is, and sets the job's errors apart otherwise. */
 function withExit(symptoms: Symptom[], failing: readonly Line[]): Symptom[] {
   const exit = failing.findLast((line) => line.kind === 'exit');
@@ -168,11 +199,15 @@ function strongest(found: Found[], { lines, tests = [], baseline = [] }: FailedJ
   // One that only names a test, or is a bare word, makes a poor title.
   const saysWhy = ({ text, kind }: Symptom): boolean => (kind === 'test' ? text.includes('\n') : text.includes(' '));
   const definite = [...failed, ...errors].sort((a, b) => Number(saysWhy(b)) - Number(saysWhy(a)));
-  if (definite.length > 0) return definite;
+  const advisories = (): Symptom[] =>
+    distinct([...new Set(found.map((entry) => entry.lines))].flatMap(advisorySymptoms));
+  const isBare = ({ kind, text }: Symptom): boolean =>
+    kind === 'error' && !text.includes('\n') && !/\w\.\w{1,5}\b/.test(text);
+  if (definite.length > 0)
+    return definite.every(isBare) ? [...advisories(), ...particulars(found), ...definite] : definite;
   const logged = having('logged');
   if (logged.length > 0) return logged;
-  const advisories = distinct([...new Set(found.map((entry) => entry.lines))].flatMap(advisorySymptoms));
-  if (advisories.length > 0) return advisories;
+  if (advisories().length > 0) return advisories();
   const weak = weakSymptom(found);
   if (weak.length > 0) return weak;
   // A step may fail only to report what an earlier one was allowed to get away with.

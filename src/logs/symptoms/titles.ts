@@ -3,8 +3,8 @@ import type { Said } from './essence.ts';
 
 /** What stands before the message: a time, a level, a logger's tag. */
 const PREAMBLE =
-  /^(?:\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? |[\d:.]{8,12} )?(?:\[ERROR\] |(?:error|ERROR|Error|fatal|FATAL)(?::+| (?![A-Z]{2})) *(?=\S)|> |Caused by: )?(?:<\w+> )?/;
-const UNFINISHED = /[:{[(]$/;
+  /^(?:\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? |[\d:.]{8,12} )?(?:\[ERROR\] |(?:error|ERROR|Error|fatal|FATAL)(?::+| (?![A-Z]{2}|from |in |while |on |at |\w+ing )) *(?=\S)|> |Caused by: )?(?:<\w+> )?/;
+const UNFINISHED = /[:{[(]$|^ERESOLVE |^While resolving|^(?:> )?Could not resolve all |^WARNING: DATA RACE/;
 const MOST_JOINED = 4;
 
 /** Tools that name a file, and leave it to the reader what is wrong with it. */

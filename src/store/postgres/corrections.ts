@@ -4,7 +4,7 @@ import { INDEX_CHANGED } from './symptoms.ts';
 /** The merged issue is open if any of its parts was. */
 export async function mergeInto(sql: Sql, target: number, others: number[]): Promise<void> {
   const params = [target, others];
-  await sql.query('UPDATE symptoms SET issue = $1 WHERE issue = ANY($2)', params);
+  await sql.query('UPDATE symptoms SET issue = $1, was_split = false WHERE issue = $1 OR issue = ANY($2)', params);
   await sql.query('UPDATE sightings SET issue = $1 WHERE issue = ANY($2)', params);
   await sql.query(
     `UPDATE issues SET closed_by = NULL WHERE id = $1

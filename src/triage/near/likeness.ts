@@ -15,16 +15,20 @@ const ASSERTION =
   /assert(?!j)|\bexpect(?:ed)?\s*[:(<]|ComparisonFailure|\b(?:Received|got|want|left|right|actual):|but (?:was|got)\b/i;
 /** The runner stopped the test, so its stack shows only where it happened to be. */
 const STOPPED = /test timed out/i;
+/** Here the very version is what is wrong. */
+const NO_SUCH_VERSION =
+  /not found|No matching|notarget|find a version|manifest unknown|no such (?:version|tag)|Could not find (?:artifact|[\w.-]+:)|unknown revision/i;
+const ANSWERED = /\b(?:status|HTTP)\b.{0,12}\b[45]\d\d\b|\b[45]\d\d (?:Server|Client) Error/i;
 const TIMED_OUT = /time(?:d)?[ -]?out/i;
 const MIN_MESSAGE_WORDS = 5;
 
 /** A major version stays, since it marks a break. */
 const DRIFTING: [RegExp, string][] = [
   [
-    /(?<![A-Za-z\d.])v?(?:(\d\d?)|\d+)\.(?:\d|v?<id>|v[\da-f])(?:[\w+]|<id>|<n>|\.(?!jar\b|pom\b|tgz\b|tar\b|zip\b|whl\b)(?=[\w<])|-(?=\d|SNAPSHOT|rc|RC|M\d|alpha|beta))*/g,
+    /(?<![A-Za-z\d.])(?:(?<=\w[@:/-]|[=~^]=)|(?=v|\d+\.\d+\.\d|\d{3,}\.))v?(?:(\d\d?)|\d+)\.(?:\d|v?<id>|v[\da-f])(?:[\w+]|<id>|<n>|\.(?!jar\b|pom\b|tgz\b|tar\b|zip\b|whl\b)(?=[\w<])|-(?=\d|SNAPSHOT|rc|RC|M\d|alpha|beta))*/g,
     '$1.<version>',
   ],
-  [/\b(?!\w*(?:[sS]tatus|[cC]ode|[eE]rrno|[eE]xit|[sS]ignal|[eE]rror|[pP]ort))([A-Za-z]\w*)=\d+/g, '$1=<n>'],
+  [/\b(?!\w*(?:[sS]tatus|[cC]ode|[eE]rrno|[eE]xit|[sS]ignal|[eE]rror|[pP]ort|[vV]ersion))([A-Za-z]\w*)=\d+/g, '$1=<n>'],
   [/(?<=\.\w{1,9}):\[\d+\]/g, ''],
   [/ ?\(\w+\.go(?::<duration>)?\)/g, ''],
   [/\b[A-Z]\d{9,}\b/g, '<id>'],
@@ -58,7 +62,7 @@ const shortFrame = (frame: string): string => frame.replace(/^at (?:[a-z][\w$]*\
 function originOf({ kind, text }: Symptom): string | undefined {
   const [test = '', ...rest] = text.split('\n');
   const message = rest.filter((line) => !isFrame(line)).join('\n');
-  if (kind !== 'test' || ASSERTION.test(message) || STOPPED.test(message)) return undefined;
+  if (kind !== 'test' || ASSERTION.test(message) || STOPPED.test(message) || ANSWERED.test(message)) return undefined;
   const frames = rest.filter(isFrame);
   const innermostFirst = frames[0]?.startsWith('File "') ? frames.reverse() : frames;
   const own = innermostFirst.findIndex((frame) => isTestFrame(frame, test));
@@ -76,7 +80,7 @@ export function likenessKeys(symptom: Symptom): [Likeness, string][] {
   // A test's name may hold a version as its parameter.
   const loose = kind === 'test' ? `${test}\n${withoutDrift(rest.join('\n'))}` : withoutDrift(text);
   const texts: [Likeness, string | undefined][] = [
-    ['versions', ASSERTION.test(text) ? undefined : loose],
+    ['versions', ASSERTION.test(text) || NO_SUCH_VERSION.test(text) ? undefined : loose],
     ['origin', originOf(symptom)],
     ['outage', networkFaultIn(symptom)?.identity],
   ];

@@ -45,7 +45,7 @@ const NAMED: [what: string, pattern: RegExp][] = [
   ],
   [
     'package or symbol',
-    /(?<!\w)['"`‘]([^\s'"`’]{1,200})['"`’]|\b(?:module|package|crate|symbol: \w+|named|dependency|requirement|for|name) ([\w@][\w@/.:-]+)|([\w$.]+) is not (?:defined|a function)|([\w.-]+): (?:command )?not found/g,
+    /(?<!\w)['"`‘]([^\s'"`’]{1,200})['"`’]|\b(?:module|package|crate|symbol: \w+|named|dependency|requirement|for|name) ([\w@][\w@/.:-]+)|([\w$.]+) is not (?:defined|a function)|([\w.-]+): (?:command )?not found|\bundefined(?::| reference to) [`']?([\w.:]+)/g,
   ],
 ];
 
@@ -63,7 +63,11 @@ const namesIn = (text: string, pattern: RegExp): string =>
 /** What sets two symptoms apart although they read alike. No likeness and no model outweighs it. */
 export function differenceThatMatters(a: Worded, b: Worded): string | undefined {
   const [test, otherTest] = [a, b].map(({ kind, text }) => (kind === 'test' ? text.split('\n', 1)[0] : undefined));
-  if (overlap(a, b) < SAME_TEMPLATE) return undefined;
+  const template = ({ kind, text }: Worded): Worded => ({
+    kind,
+    text: NAMED.reduce((rest, [, pattern]) => rest.replace(pattern, ' name '), text.slice(0, COMPARED_CHARS)),
+  });
+  if (Math.max(overlap(a, b), overlap(template(a), template(b))) < SAME_TEMPLATE) return undefined;
   if (test && otherTest && test !== otherTest) return 'another test';
   const [what] =
     NAMED.find(([, pattern]) => {

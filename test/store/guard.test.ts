@@ -1,0 +1,125 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { openStore } from '../../src/store/store.ts';
+import { folderWith } from '../support/files.ts';
+
+const LIMITS = { seconds: 5, rows: 1000, bytes: 2 ** 28 };
+const folder = folderWith({ 'own.txt': 'file-words' });
+const FILE = `'${join(folder, 'own.txt')}'`;
+let store;
+
+async function run(sql, limits) {
+  const rows = [];
+  for await (const row of store.clickhouse.readOnly(sql, { ...LIMITS, ...limits })) rows.push(JSON.parse(row));
+  return rows;
+}
+
+beforeAll(async () => {
+  store = await openStore(join(folder, 'data'), { holder: 'test', timeoutMs: 0 });
+  const repos = ["it's\\ours", 'theirs'];
+  await store.clickhouse.insert(
+    'jobs',
+    repos.map((repo) => ({ repo, job_id: '1', job: 'test', status: 'failed', facts: { image: 'a' } })),
+  );
+  await store.clickhouse.insert(
+    'tests',
+    repos.map((repo) => ({ repo, name: repo })),
+  );
+});
+afterAll(() => store.close());
+
+describe('the SQL guard', () => {
+  it.each([
+    'WITH failed AS (SELECT * FROM jobs) SELECT COUNT(*) FROM failed f LEFT JOIN culprit.tests t USING (repo)',
+    'SELECT job, row_number() OVER w, lagInFrame(seconds) OVER (ORDER BY time) FROM jobs WINDOW w AS (PARTITION BY job ORDER BY time)',
+    "SELECT facts['image'] AS `the image`, countIf(status = 'failed') / count(), quantile(0.5)(seconds) FROM jobs GROUP BY `the image`",
+    'SELECT j.* FROM jobs j WHERE job_id IN (SELECT job_id FROM jobs) AND EXISTS (SELECT 1) AND time < now() + INTERVAL 1 DAY',
+    "SELECT arrayMap(x -> x + 1, [1]), CASE WHEN 1 THEN 'file(system.one)' END, '1'::Int8, CAST(1 AS Nullable(String)), (1, 2).1",
+    "SELECT * EXCEPT (facts) FROM jobs WHERE job ILIKE 'T%' AND seconds BETWEEN 0 AND 9 LIMIT 1 BY job;",
+    '(SELECT 1) UNION ALL (SELECT 2 EXCEPT SELECT 3) FORMAT CSV',
+    "SELECT extract(job, 'e.'), dateDiff('day', time, now()), toStartOfWeek(time), coalesce(NULL, 1), trim(job), -seconds, NOT (seconds > 1), if(1, 2, 3) FROM jobs",
+    'SELECT job, count() FROM jobs GROUP BY ROLLUP(job)',
+    'SHOW TABLES',
+    'DESCRIBE jobs',
+  ])('lets through %s', async (sql) => expect((await run(sql)).length).toBeGreaterThan(0));
+
+  it.each([
+    'DROP TABLE jobs',
+    'INSERT INTO jobs SELECT * FROM jobs',
+    'SET readonly = 0',
+    'SELECT 1; TRUNCATE TABLE jobs',
+    `SELECT 1 INTO OUTFILE '${join(folder, 'out.txt')}'`,
+    `SELECT * FROM ${FILE}`,
+    `SELECT * FROM \`${join(folder, 'own.txt')}\``,
+    `SELECT arrayMap(file, [${FILE}])`,
+    `SELECT arrayMap((file), [${FILE}])`,
+    `SELECT * APPLY file FROM (SELECT ${FILE})`,
+    `SELECT count() OVER w FROM jobs WINDOW w AS (ORDER BY file(${FILE}))`,
+    "SELECT * FROM merge('system', 'one')",
+    "SELECT 1 IN format(CSV, '1')",
+    'SELECT * FROM `system`.`one`',
+    'SELECT 0 IN system.one',
+    'SELECT * FROM INFORMATION_SCHEMA.tables',
+    'SELECT * FROM (SELECT 1 SETTINGS max_execution_time = 0)',
+    "SELECT getSetting('readonly'), hostName()",
+    "SHOW SETTINGS LIKE '%'",
+    'DESCRIBE system.one',
+    'EXPLAIN SELECT 1',
+    'SELECT * FROM (EXPLAIN SELECT 1)',
+  ])('refuses %s', async (sql) => {
+    await expect(run(sql)).rejects.toMatchObject({
+      name: 'StoreError',
+      message: expect.not.stringContaining('file-words'),
+    });
+    expect(existsSync(join(folder, 'out.txt'))).toBe(false);
+  });
+
+  it('finds what is forbidden however deep it lies', async () => {
+    const forbidden = fc.constantFrom(
+      `file(${FILE})`,
+      `(SELECT * FROM file(${FILE}, RawBLOB))`,
+      '(SELECT * FROM system.one)',
+      '(SELECT * FROM numbers(1))',
+    );
+    const wrapper = fc.constantFrom(
+      'toString(#)',
+      '(SELECT #)',
+      '(WITH # AS x SELECT x)',
+      "concat('\\'', /* ' */ #)",
+      '[#][1]',
+      '(SELECT 1 ORDER BY #)',
+      'arrayMap(y -> #, [1])',
+    );
+    await fc.assert(
+      fc.asyncProperty(forbidden, fc.array(wrapper, { maxLength: 4 }), async (inner, wrappers) => {
+        await expect(
+          run(`SELECT ${wrappers.reduce((sql, outer) => outer.replace('#', () => sql), inner)}`),
+        ).rejects.toThrow(/not allowed|own tables/);
+      }),
+      { numRuns: 60 },
+    );
+  });
+
+  it.each([
+    [
+      'SELECT sum(cityHash64(a, b)) FROM (SELECT arrayJoin(range(100000)) AS a) x, (SELECT arrayJoin(range(100000)) AS b) y',
+      { seconds: 1 },
+      'seconds',
+    ],
+    ['SELECT arrayJoin(range(100000))', {}, 'rows'],
+    ['SELECT length(groupArray(repeat(toString(arrayJoin(range(1000000))), 100)))', { bytes: 2 ** 24 }, 'memory'],
+  ])('stops %s', (sql, limits, what) => expect(run(sql, limits)).rejects.toThrow(what));
+
+  it.each(['jobs', 'tests', 'test_outcomes', 'failure_rates', 'failure_rates_feed'])(
+    'shows a model one repository in %s',
+    async (table) => {
+      expect(await run(`SELECT DISTINCT repo FROM ${table}`, { repo: "it's\\ours" })).toEqual([{ repo: "it's\\ours" }]);
+    },
+  );
+
+  it('words a mistake so that it can be fixed', async () => {
+    await expect(run('SELECT statsu FROM jobs', { repo: 'theirs' })).rejects.toThrow(/statsu.*status/s);
+  });
+});
