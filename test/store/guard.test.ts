@@ -108,7 +108,7 @@ describe('the SQL guard', () => {
       { seconds: 1 },
       'seconds',
     ],
-    ['SELECT arrayJoin(range(100000))', {}, 'rows'],
+    ['SELECT arrayJoin(range(1001))', {}, 'rows'],
     ['SELECT length(groupArray(repeat(toString(arrayJoin(range(1000000))), 100)))', { bytes: 2 ** 24 }, 'memory'],
   ])('stops %s', (sql, limits, what) => expect(run(sql, limits)).rejects.toThrow(what));
 

@@ -26,8 +26,9 @@ export class Trace {
     this.#onStep = onStep;
   }
 
+  /** Null if a model's price is unknown. A request whose reply was lost is left out. */
   get usd(): number | null {
-    return totalUsd(this.steps.map(({ usd = 0 }) => ({ usd })));
+    return totalUsd(this.steps.filter(({ inputTokens }) => inputTokens !== 0).map(({ usd = 0 }) => ({ usd })));
   }
 
   add({ text, result, ...rest }: Step): void {

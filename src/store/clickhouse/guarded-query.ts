@@ -32,7 +32,7 @@ function catalogueOf(session: Session): Catalogue {
   };
 }
 
-function refusal(error: unknown, { seconds, rows, repo }: Limits): StoreError {
+function refusal(error: unknown, { seconds, repo }: Limits): StoreError {
   if (error instanceof StoreError) return error;
   const { message } = error as Error;
   const code = [...message.matchAll(/\(([A-Z_]{5,})\)/g)].at(-1)?.[1] ?? '';
@@ -40,7 +40,6 @@ function refusal(error: unknown, { seconds, rows, repo }: Limits): StoreError {
     TIMEOUT_EXCEEDED: `ran past its limit of ${seconds} seconds`,
     TOO_SLOW: `would run past its limit of ${seconds} seconds`,
     MEMORY_LIMIT_EXCEEDED: 'needs more memory than it may have',
-    TOO_MANY_ROWS_OR_BYTES: `gives more than its limit of ${rows} rows`,
   };
   if (limits[code]) return new StoreError(`The query ${limits[code]}. Narrow it, or aggregate.`);
   // An error in a value quotes that value, which may come from a row that the caller isn't meant to see.
@@ -56,13 +55,13 @@ function refusal(error: unknown, { seconds, rows, repo }: Limits): StoreError {
 
 let guard: Guard | undefined;
 
-function confine(session: Session, { seconds, rows, bytes, repo }: Limits): void {
+function confine(session: Session, { seconds, bytes, repo }: Limits): void {
   const withRepo = `(SELECT table AS name FROM system.columns c WHERE database = '${DATABASE}' AND c.name = 'repo')`;
   const tables = repo === undefined ? [] : namesOf(session, withRepo);
   const filters = tables.map((table) => `${quoted(`${DATABASE}.${table}`)}: ${quoted(`repo = ${quoted(repo ?? '')}`)}`);
   session.query(`USE ${DATABASE}; SET ${SETTINGS}, output_format_json_escape_forward_slashes = 0,
     ${filters.length > 0 ? `additional_table_filters = {${filters.join(', ')}},` : ''}
-    max_execution_time = ${seconds}, max_result_rows = ${rows}, max_memory_usage = ${bytes}, readonly = 1`);
+    max_execution_time = ${seconds}, max_memory_usage = ${bytes}, readonly = 1`);
 }
 
 /** Runs a query from outside the product, in a session of its own, and streams its rows as JSON lines. */
@@ -86,7 +85,15 @@ export async function* guardedQuery(folder: string, sql: string, limits: Limits)
     const chunks = isAboutTables
       ? [await session.queryAsync(statement, { format: 'JSONEachRow' })]
       : session.queryStream(statement, { format: 'JSONEachRow' });
-    for await (const chunk of chunks) yield* chunk.text().split('\n').filter(Boolean);
+    // The engine's own limit on rows doesn't hold for a stream.
+    let left = limits.rows;
+    for await (const chunk of chunks) {
+      const rows = chunk.text().split('\n').filter(Boolean);
+      yield* rows.slice(0, left);
+      left -= rows.length;
+      if (left < 0)
+        throw new StoreError(`The query gives more than its limit of ${limits.rows} rows. Narrow it, or aggregate.`);
+    }
   } catch (error) {
     throw refusal(error, limits);
   } finally {
