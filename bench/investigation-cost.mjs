@@ -15,6 +15,8 @@ const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
 const CHARS_PER_TOKEN = 3;
 /** What Anthropic adds to a request that offers tools. */
 const TOOL_FRAMING_TOKENS = 350;
+const SMALLEST_CACHED = 4096;
+const OUTPUT_USD = { planner: 25e-6, reader: 5e-6, triager: 5e-6 };
 const THINKING_TOKENS = { planner: 300, reader: 0, triager: 0 };
 
 const scratch = mkdtempSync(join(tmpdir(), 'culprit-bench-'));
@@ -101,6 +103,18 @@ function scriptsFor({ suspects: [{ commit }], evidence, lastGood, firstBad }) {
   };
 }
 
+const cached = new Map();
+
+/** As the Messages API bills these models: a marked prompt is cached only from 4,096 tokens on. */
+function inputUsage({ system, tools, messages, cache_control }) {
+  const tokens = tokensOf([system, tools, messages]) + TOOL_FRAMING_TOKENS;
+  const conversation = JSON.stringify(messages[0]);
+  const read = cached.get(conversation) ?? 0;
+  if (!cache_control || tokens < SMALLEST_CACHED) return { input_tokens: tokens };
+  cached.set(conversation, tokens);
+  return { input_tokens: 0, cache_read_input_tokens: read, cache_creation_input_tokens: tokens - read };
+}
+
 function reply(body, scripts) {
   const has = (name) => body.tools?.some((tool) => tool.name === name);
   const role = has('submit_finding') ? 'planner' : has('report') ? 'reader' : 'triager';
@@ -111,10 +125,7 @@ function reply(body, scripts) {
       ? { type: 'tool_use', id: `t${body.messages.length}`, name, input }
       : { type: 'text', text: 'repeat of 3: the tools are missing' },
   ];
-  const usage = {
-    input_tokens: tokensOf([body.system, body.tools, body.messages]) + TOOL_FRAMING_TOKENS,
-    output_tokens: tokensOf(content) + THINKING_TOKENS[role],
-  };
+  const usage = { ...inputUsage(body), output_tokens: tokensOf(content) + THINKING_TOKENS[role] };
   return {
     type: 'message',
     id: 'm',
@@ -156,7 +167,8 @@ try {
       calls,
       inputTokens,
       outputTokens,
-      usd,
+      inputUsd: +(usd - outputTokens * OUTPUT_USD[role]).toFixed(4),
+      usd: +usd.toFixed(4),
     })),
   );
 } finally {

@@ -32,6 +32,15 @@ export interface AgentTask extends Allowance {
 export const capped = (text: string, chars: number): string =>
   text.length > chars ? `${text.slice(0, chars).toWellFormed()}\n[cut here: ask for less]` : text;
 
+/** Every turn pays for the schemas again, so bounds that no sensible call meets are left out. They are still enforced. */
+function briefSchema(input: z.ZodType): object {
+  const isNoise = (name: string, value: unknown): boolean =>
+    ['$schema', 'minimum', 'minLength', 'minItems'].includes(name) || (name === 'maximum' && Number(value) > 1e6);
+  return JSON.parse(
+    JSON.stringify(z.toJSONSchema(input, { io: 'input' }), (name, value) => (isNoise(name, value) ? undefined : value)),
+  );
+}
+
 /** A mistake in a call goes back to the model as its result, in words that it can act on. */
 async function resultOf(tool: AgentTool | undefined, input: unknown): Promise<string> {
   const parsed = tool?.input.safeParse(input);
@@ -43,9 +52,12 @@ async function resultOf(tool: AgentTool | undefined, input: unknown): Promise<st
 /** Lets a model use tools until it answers in words, or a tool ends its work. Each turn is billed and held to the budget on its own. */
 export async function runAgent(model: Model<ChatClient>, task: AgentTask): Promise<string> {
   const { instructions, prompt, tools, maxTurns, outputTokens, isDone, onTool, ...allowance } = task;
-  const { generateText, tool } = await import('ai');
+  const { generateText, jsonSchema, tool } = await import('ai');
   const offered = Object.fromEntries(
-    Object.entries(tools).map(([name, { description, input }]) => [name, tool({ description, inputSchema: input })]),
+    Object.entries(tools).map(([name, { description, input }]) => [
+      name,
+      tool({ description, inputSchema: jsonSchema(briefSchema(input)) }),
+    ]),
   );
   const messages: ModelMessage[] = [{ role: 'user', content: prompt }];
   let wasReminded = false;
