@@ -2,10 +2,16 @@ import type { Cascade } from '../decide/cascade.ts';
 import type { Claim } from '../investigate/claim.ts';
 import type { Conclusion, FullFinding } from '../investigate/conclusion.ts';
 import { investigateIssues, type Subject } from '../investigate/investigate.ts';
-import type { Investigator } from '../investigate/planning/investigator.ts';
+import type { Investigated, Investigator } from '../investigate/planning/investigator.ts';
 import type { Step } from '../investigate/planning/trace.ts';
 import { verify } from '../investigate/verify.ts';
-import { saveInvestigation, uninvestigated, wasSplit } from '../store/postgres/investigations.ts';
+import {
+  conclusionsOf,
+  saveInvestigation,
+  traceOf,
+  uninvestigated,
+  wasSplit,
+} from '../store/postgres/investigations.ts';
 import { currentIssueId, type Issue, listIssues } from '../store/postgres/issues.ts';
 import type { Store } from '../store/store.ts';
 import { Checkouts } from './checkouts.ts';
@@ -40,9 +46,17 @@ async function conclude(setting: Setting, { id, repo }: Issue, conclusion: Concl
   const current = named && (await currentIssueId(sql, named));
   const [other] = current && current !== id ? await listIssues(sql, [current]) : [];
   if (other?.repo === repo && other.state === 'open' && !(await wasSplit(sql, [id, other.id]))) {
-    await mergeIssues(store, cascade, [Math.min(id, other.id), Math.max(id, other.id)], 'frontier');
+    const merged = await mergeIssues(store, cascade, [Math.min(id, other.id), Math.max(id, other.id)], 'frontier');
+    // This finding is the one that has seen both.
+    await saveInvestigation(sql, merged.id, conclusion, trace);
   }
   return subjectOf(setting, id);
+}
+
+async function owedOn(store: Store, { id }: Issue): Promise<Investigated | undefined> {
+  const sql = await store.postgres();
+  const conclusion = (await conclusionsOf<Conclusion>(sql, [id])).get(id);
+  return conclusion?.isOwed ? { conclusion, trace: await traceOf<Step>(sql, id) } : undefined;
 }
 
 async function settingOf(store: Store, cascade: Cascade, checkout: string | undefined): Promise<Setting> {
@@ -60,14 +74,17 @@ export async function investigate(
   const setting = await settingOf(store, investigator.cascade, checkout);
   const subject = await subjectOf(setting, id);
   if (!investigator.hasModels) return subject;
-  const { conclusion, trace, isOwed } = await investigator.investigate(subject, { byName: true });
+  const { conclusion, trace } = await investigator.investigate(subject, {
+    byName: true,
+    owed: await owedOn(store, subject.issue),
+  });
   // A try that came to nothing doesn't replace a verified finding.
   const isWorse = subject.finding.standing === 'verified' && conclusion.standing !== 'verified';
-  if (!isOwed && !isWorse) return conclude(setting, subject.issue, conclusion, trace);
+  if (!isWorse) return conclude(setting, subject.issue, conclusion, trace);
   const { faults, usd } = conclusion;
   return {
     issue: subject.issue,
-    finding: { ...subject.finding, ...(!isWorse && { standing: 'partial' }), faults, usd },
+    finding: { ...subject.finding, faults, usd },
   };
 }
 
@@ -106,9 +123,13 @@ export async function investigateWaiting(
   for (const [at, subject] of subjects.entries()) {
     // An earlier finding may have merged it away.
     if (!(await waiting()).includes(subject.issue.id)) continue;
-    const { conclusion, trace, isOwed } = await investigator.investigate(subject, { byName: false });
-    if (isOwed) return { issues: subjects.slice(at).map(({ issue }) => issue.id), why: conclusion.faults.join('; ') };
+    const { conclusion, trace } = await investigator.investigate(subject, {
+      byName: false,
+      owed: await owedOn(store, subject.issue),
+    });
     await conclude(setting, subject.issue, conclusion, trace);
+    if (conclusion.isOwed)
+      return { issues: subjects.slice(at).map(({ issue }) => issue.id), why: conclusion.faults.join('; ') };
   }
   return undefined;
 }

@@ -3,6 +3,10 @@ import { latestRuns, type Place } from '../store/clickhouse/jobs.ts';
 import { findingOf } from '../store/postgres/issues.ts';
 import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
+import { DAY_MS } from '../triage/history.ts';
+
+/** A job that hasn't run for this long, while others have, is no longer part of CI. */
+const RETIRED_MS = 8 * DAY_MS;
 
 export interface WhyRed {
   /** How many jobs have run there. Each counts by its latest run. */
@@ -14,7 +18,8 @@ export interface WhyRed {
 /** What is failing now on a branch, in a run or on a pull request. */
 export async function whyRed(store: Store, place: Place): Promise<WhyRed> {
   const sql = await store.postgres();
-  const latest = await latestRuns(store.clickhouse, place);
+  const runs = await latestRuns(store.clickhouse, place);
+  const latest = runs.filter(({ time }) => time > (runs[0]?.time ?? 0) - RETIRED_MS);
   const failed = await verdictsOf(
     sql,
     latest.filter(({ status }) => status !== 'passed'),

@@ -34,7 +34,7 @@ export const CLAIM = z.object({
     .min(1)
     .max(2 ** 31 - 1)
     .optional()
-    .describe('another issue with this very cause'),
+    .describe('another issue with this very cause; quote one of its jobs too'),
 });
 
 export type Claim = z.infer<typeof CLAIM>;

@@ -19,6 +19,9 @@ export interface Conclusion {
   /** The checks that it failed, or why it stopped. */
   faults: string[];
   usd: number | null;
+  /** The model could not be had, so the investigation is to be taken up again. */
+  isOwed?: boolean;
+  tries?: number;
 }
 
 export interface FullFinding extends Omit<Finding, 'usd'> {

@@ -61,7 +61,10 @@ export async function investigateIssues(
   );
   const timelines = issues.map((issue) => {
     const history = histories.get(issue.repo) as History;
-    const hits = (jobs.get(issue.id) ?? []).flatMap(({ id }) => history.job(id) ?? []);
+    const all = (jobs.get(issue.id) ?? []).flatMap(({ id }) => history.job(id) ?? []);
+    // What broke before the fix is no part of a regression.
+    const since = all.filter(({ time }) => issue.regressed && time > (issue.failedUntil ?? 0));
+    const hits = since.length > 0 ? since : all;
     return { issue, hits, history, ...timelineOf(hits, history) };
   });
   const compared = new Set(timelines.flatMap(({ comparison }) => Object.values(comparison).flat()));
@@ -84,7 +87,7 @@ export async function investigateIssues(
       symptoms: shown,
       byCode,
       finding: withConclusion(byCode, secondsLost, conclusions.get(issue.id)),
-      facts: { scope, history, hits, first },
+      facts: { scope, history, hits, first, bracket: timeline.bracket },
     });
     onProgress?.(subjects.length, issues.length);
   }

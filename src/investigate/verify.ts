@@ -1,8 +1,11 @@
 import { BadInput } from '../logs/bad-input.ts';
 import { PassingLines } from '../logs/baseline.ts';
+import type { LineKind } from '../logs/line.ts';
 import { failedTestsOf, readLog, scanLines } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
+import { currentIssueId, jobsOfIssues, listIssues } from '../store/postgres/issues.ts';
 import { type History, sameCommit } from '../triage/history.ts';
+import type { Bracket } from './bracket.ts';
 import type { Claim } from './claim.ts';
 import type { Evidence, Suspect } from './finding.ts';
 import { jobIn, type Scope } from './tools/scope.ts';
@@ -20,12 +23,16 @@ export interface Facts {
   hits: Job[];
   /** The first of them since the onset. */
   first: Job;
+  bracket: Bracket;
 }
 
 const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** The whole line that a quote stands in. It throws `BadInput` if it doesn't. */
-export async function locate(scope: Scope, { job: id, n, text }: Evidence): Promise<{ job: Job; line: string }> {
+export async function locate(
+  scope: Scope,
+  { job: id, n, text }: Evidence,
+): Promise<{ job: Job; line: string; kind: LineKind }> {
   const job = await jobIn(scope, id);
   const texts =
     n === 0
@@ -34,14 +41,14 @@ export async function locate(scope: Scope, { job: id, n, text }: Evidence): Prom
           ...detail.split('\n'),
         ])
       : [];
-  if (n > 0)
-    for await (const lines of readLog(scope.store.clickhouse, job, n, n)) texts.push(...lines.map((line) => line.text));
+  const [stored] = n > 0 ? ((await readLog(scope.store.clickhouse, job, n, n).next()).value ?? []) : [];
+  if (stored) texts.push(stored.text);
   const quote = squeezed(text).replace(/…$/, '');
   const line = texts.find((each) =>
     quote.length >= MIN_QUOTE_CHARS ? squeezed(each).includes(quote) : quote && squeezed(each) === quote,
   );
   if (line === undefined) throw new BadInput(`line ${n} of job ${id} does not say "${text}"`);
-  return { job, line };
+  return { job, line, kind: stored?.kind ?? 'output' };
 }
 
 const spread = (jobs: Job[]): Job[] => jobs.filter((_, at) => at % Math.ceil(jobs.length / COMPARED_JOBS) === 0);
@@ -67,22 +74,25 @@ async function sharesPrinting(
 
 async function faultsOfEvidence(evidence: Evidence[], { scope, history, hits, first }: Facts): Promise<string[]> {
   const faults: string[] = [];
-  const cited: (Evidence & { line: string; from: Job })[] = [];
+  const cited: (Evidence & { line: string; from: Job; kind: LineKind })[] = [];
   for (const quote of evidence) {
     try {
-      const { job, line } = await locate(scope, quote);
-      cited.push({ ...quote, line, from: job });
+      const { job, ...found } = await locate(scope, quote);
+      cited.push({ ...quote, ...found, from: job });
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;
       faults.push(error.message);
     }
   }
   const failing = spread(hits.filter(({ lastLine }) => lastLine > 0));
-  const passing = spread([
-    ...new Set(
-      [first, ...failing, ...cited.map(({ from }) => from)].flatMap((job) => history.passingLogs(job, COMPARED_JOBS)),
-    ),
-  ]);
+  const ownPasses = new Set(
+    [first, ...failing, ...cited.map(({ from }) => from)].flatMap((job) => history.passingLogs(job, COMPARED_JOBS)),
+  );
+  const passing = spread(
+    ownPasses.size > 0
+      ? [...ownPasses]
+      : history.jobs.filter(({ status, log }) => status === 'passed' && log === 'whole'),
+  );
   const [inFailing, inPassing] = [
     await sharesPrinting(scope, failing, cited),
     await sharesPrinting(scope, passing, cited),
@@ -94,28 +104,34 @@ async function faultsOfEvidence(evidence: Evidence[], { scope, history, hits, fi
     if (n > 0 && other > 0 && other >= own * AS_OFTEN)
       faults.push(`passing and failing jobs alike print "${text}", so it is no evidence`);
   }
-  if (!cited.some(({ from }) => hits.some(({ id }) => id === from.id)))
-    faults.push('no line is quoted from a job that this issue hit');
+  if (!cited.some(({ from, kind }) => kind !== 'exit' && hits.some(({ id }) => id === from.id)))
+    faults.push('no line is quoted from a job that this issue hit, beyond its exit code');
   return faults;
 }
 
 /** The suspect with its full hash and subject, or what is wrong with it. */
 async function checkSuspect(
   { commit, why }: Claim['suspects'][0],
-  { scope, history, first }: Facts,
+  { scope, history, first, bracket }: Facts,
 ): Promise<Suspect | string> {
   const checkout = await scope.checkout();
   const known = await checkout?.describe(commit);
   const [run] = history.onCommit(commit);
   if (!known && !run) return `there is no commit ${commit}`;
-  const held = await Promise.all(
-    [first.commit, first.base].filter(Boolean).map((tested) => known && checkout?.holds(tested, known.hash)),
-  );
-  const precedes =
-    held.includes(true) ||
-    sameCommit(commit, first.commit) ||
-    (!held.includes(false) && (known ?? (run as Job)).time <= first.time);
-  if (!precedes) return `commit ${commit} is not in the code that first failed, in job ${first.id}`;
+  const holds = async ({ commit: head, base, time }: Job): Promise<boolean> => {
+    const held = await Promise.all(
+      [head, base].filter(Boolean).map((tested) => known && checkout?.holds(tested, known.hash)),
+    );
+    return (
+      held.includes(true) || sameCommit(commit, head) || (!held.includes(false) && (known ?? (run as Job)).time <= time)
+    );
+  };
+  // A branch that failed first may have been squashed, so the default branch's first failure counts too.
+  const { firstBad, lastGood, steady } = bracket;
+  if (!(await holds(first)) && !(await holds(firstBad)))
+    return `commit ${commit} is not in the code that first failed, in job ${firstBad.id}`;
+  const passed = steady && lastGood && known && (await checkout?.holds(lastGood.commit, known.hash));
+  if (passed) return `job ${lastGood.id} passed with commit ${commit}, so that did not start the failures`;
   return { commit: known?.hash ?? run?.commit ?? commit, subject: known?.subject ?? '', why };
 }
 
@@ -126,6 +142,18 @@ function faultOfBlame({ blame }: Claim, { history, hits }: Facts): string[] {
   return blame === 'flaky' && !passesToo ? ['blame is flaky, but no job passed on the same code'] : [];
 }
 
+/** Two issues are merged only on proof from both. */
+async function faultOfSameIssue({ sameAsIssue, evidence }: Claim, { scope }: Facts): Promise<string[]> {
+  if (sameAsIssue === undefined) return [];
+  const sql = await scope.store.postgres();
+  const [other] = await listIssues(sql, [(await currentIssueId(sql, sameAsIssue)) ?? 0]);
+  if (other?.repo !== scope.repo) return [`${scope.repo} has no issue ${sameAsIssue}`];
+  const jobs = await jobsOfIssues(sql, [other.id]);
+  return jobs.some(({ id }) => evidence.some(({ job }) => job === id))
+    ? []
+    : [`no line is quoted from a job of issue ${sameAsIssue}, such as ${jobs.at(-1)?.id}`];
+}
+
 /** A claim with no faults is verified. */
 export async function verify(claim: Claim, facts: Facts): Promise<{ faults: string[]; suspects: Suspect[] }> {
   const suspects = await Promise.all(claim.suspects.map((suspect) => checkSuspect(suspect, facts)));
@@ -133,6 +161,7 @@ export async function verify(claim: Claim, facts: Facts): Promise<{ faults: stri
     ...(await faultsOfEvidence(claim.evidence, facts)),
     ...suspects.filter((each) => typeof each === 'string'),
     ...faultOfBlame(claim, facts),
+    ...(await faultOfSameIssue(claim, facts)),
   ];
   return { faults, suspects: suspects.filter((each) => typeof each !== 'string') };
 }

@@ -16,6 +16,7 @@ import type { Store } from '../store/store.ts';
 const RESULT_CHARS = 30_000;
 const LISTED = 50;
 const LATEST = 10;
+const SHOWN_FINDINGS = 4;
 const TIMES = /^(?:time|firstSeen|lastSeen)$/;
 
 const INSTRUCTIONS = `Culprit knows why CI failed. Start with why_red or list_issues. To investigate an issue, read show_issue, test \
@@ -68,7 +69,15 @@ export function mcpServer({ lease, cascade, checkout }: McpSetting): McpServer {
       if ([given.branch, given.run, given.pullRequest].filter((each) => each !== undefined).length !== 1)
         throw new Error('Give one of branch, run and pullRequest.');
       const found = await whyRed(store, { ...given, repo: await chooseRepo(store, given.repo) });
-      return found.jobs === 0 ? 'No job of it is stored, so nothing is known.' : json(found);
+      if (found.jobs === 0) return 'No job of it is stored, so nothing is known.';
+      const { jobs, failed, findings } = found;
+      return json({
+        jobs,
+        failedJobs: failed.length,
+        issues: findings.length,
+        findings: findings.slice(0, SHOWN_FINDINGS),
+        failed: failed.slice(0, LATEST * 2),
+      });
     },
   );
   add('list_issues', `The latest ${LISTED} open issues.`, z.object({ repo }), async (store, given) => {
@@ -108,7 +117,7 @@ export function mcpServer({ lease, cascade, checkout }: McpSetting): McpServer {
     async (store, { issue: id, ...claim }) => {
       const result = await submitFinding(store, cascade, { id, claim, checkout });
       if (Array.isArray(result)) throw new Error(`Rejected: ${result.join('; ')}`);
-      return `Verified, and saved as the finding of issue ${result.issue.id}.`;
+      return `Verified, and saved as the finding of issue ${result.issue.id}${result.issue.id === id ? '' : ', with which it was merged'}.`;
     },
   );
   return server;

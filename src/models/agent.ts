@@ -94,6 +94,7 @@ export async function runAgent(model: Model<ChatClient>, task: AgentTask): Promi
     if (toolCalls.length === 0) throw new ModelFailure('unusable', `it stopped early: ${finishReason}`);
     const results: ToolResultPart[] = [];
     for (const [index, { toolCallId, toolName, input }] of toolCalls.entries()) {
+      if (performance.now() >= allowance.until) throw new ModelFailure('slow', 'no time was left');
       const result =
         index < CALLS_PER_TURN
           ? await resultOf(Object.hasOwn(tools, toolName) ? tools[toolName] : undefined, input)

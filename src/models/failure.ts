@@ -47,7 +47,7 @@ export function failureOf(error: unknown): ModelFailure {
   const told = statusCode >= 400 ? `HTTP ${statusCode}: ${message}` : String(message ?? error);
   if (
     [401, 402, 403, 404].includes(statusCode) ||
-    /enforced_spend_limit_reached|insufficient_quota/.test(responseBody)
+    /enforced_spend_limit_reached|insufficient_quota|credit balance is too low/.test(responseBody)
   ) {
     return new ModelFailure('off', told);
   }

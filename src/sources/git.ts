@@ -125,6 +125,8 @@ export class Checkout {
   }
 
   async #git(...args: string[]): Promise<string | undefined> {
+    // No argument can hold a NUL, so no commit or path has one.
+    if (args.some((arg) => arg.includes('\0'))) return undefined;
     const result = await promisify(execFile)('git', ['-C', this.root, ...args]).catch(() => undefined);
     return result?.stdout.trim();
   }

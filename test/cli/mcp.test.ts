@@ -57,6 +57,7 @@ describe('culprit mcp', () => {
     ['read_file', { path: '../outside' }],
     ['search_code', { text: '-words' }],
     ['git_diff', { to: '--no-index', from: '.env' }],
+    ['git_diff', { to: 'a\0' }],
     ['git_blame', { path: '.env', from: 1, to: 1 }],
     ['read_log', { job: 'z1', from: 1, to: 9 }],
     ['sql', { query: 'SELECT text FROM culprit.log_lines l WHERE text IN (SELECT text FROM log_lines)' }],
@@ -83,6 +84,9 @@ describe('culprit mcp', () => {
       fc.constantFrom(
         [quote('z1', 5, 'foreign-words'), 'no job'],
         [{ suspects: [{ commit: commits.later, why: 'so' }] }, 'not in the code that first failed'],
+        [{ suspects: [{ commit: commits.good, why: 'so' }] }, 'passed with commit'],
+        [{ evidence: [{ job: 'f1', n: ERROR_LINE + 2, text: 'exit code 1' }] }, 'beyond its exit code'],
+        [{ sameAsIssue: 2 }, 'has no issue 2'],
         [{ evidence: [] }, 'no line is quoted'],
         [{ blame: 'flaky' }, 'no job passed'],
       ),

@@ -107,6 +107,44 @@ describe('an investigation with models', () => {
     expect(await project.json('investigate', 1)).toMatchObject([{ standing: 'verified' }]);
   });
 
+  it('takes up where a failure left it, without sending its readers again', async () => {
+    const { project, claim } = await brokenProject();
+    const send = ['send_readers', { briefs: ['Look'] }];
+    const down = anthropicFault(529, 'overloaded_error', { 'retry-after': '0' });
+    await withModels(project, {
+      planner: (body) => (resultsIn(body).length > 0 ? down : call(body, ...send)),
+      reader: inTurn(['report', { answer: 'A number now' }]),
+    });
+    const [partial] = await project.json('investigate', 1);
+    const sentTo = await withModels(project, { planner: inTurn(['submit_finding', claim]) });
+    const [finding] = await project.json('investigate', 1);
+    expect(briefingIn(sentTo('planner')[0]).earlierReaders.join()).toContain('A number now');
+    expect([partial.standing, finding.standing, finding.usd > partial.usd]).toEqual(['partial', 'verified', true]);
+  });
+
+  it('blames a regression on what broke it again, and a squashed branch on its squash', async () => {
+    const { project, repository, claim } = await brokenProject();
+    const [fix, again] = ['() => 1', '2'].map((value) =>
+      repository.commit(value, { 'tax.js': `export const taxRate = ${value};\n` }),
+    );
+    await project.triage([{ commit: fix }, { commit: fix }]);
+    await project.json('issues', 'resolve', 1, '--commit', fix);
+    repository.git('checkout', '--quiet', '-b', 'feature', fix);
+    const onBranch = repository.commit('Try', { 'tax.js': 'export const taxRate = 2;\n' });
+    await project.triage([
+      { branch: 'feature', commit: onBranch, output: ERROR },
+      { id: 'back', commit: again, output: ERROR },
+    ]);
+    const blaming = (commit) => [
+      'submit_finding',
+      { ...claim, evidence: [{ job: 'back', n: 5, text: ERROR }], suspects: [{ commit, why: 'so' }] },
+    ];
+    await withModels(project, { planner: inTurn(blaming(claim.suspects[0].commit), blaming(again)) });
+    expect(await project.json('investigate', 1)).toMatchObject([
+      { standing: 'verified', firstBad: again, suspects: [{ commit: again }] },
+    ]);
+  });
+
   it('ends in a partial finding, whatever stops it', async () => {
     const { project } = await brokenProject();
     const looping = inTurn(['send_readers', { briefs: ['Look', 'Look again'] }]);
@@ -172,11 +210,21 @@ describe('triage with models', () => {
     configure(project, {});
     await withModels(project, {
       router: toFrontier,
-      planner: quoting((title) => title !== ERROR && { sameAsIssue: 1 }),
+      planner: quoting(
+        (title) =>
+          title !== ERROR && {
+            sameAsIssue: 1,
+            evidence: [
+              { job: 'a', n: 5, text: ERROR },
+              { job: 'b', n: 5, text: title },
+            ],
+          },
+      ),
     });
     await project.triage([{ id: 'a', output: ERROR }]);
     const { b } = await project.triage([{ id: 'b', output: 'Error: totals are not numbers' }]);
     expect(b).toMatchObject({ verdict: 'repeat', sameAs: 'a', issues: [1], settledBy: 'frontier' });
+    expect((await project.json('issues', 'show', 1))[0].finding.cause).toContain('totals');
     expect((await project.triage([{ id: 'c', output: 'Error: totals are not numbers' }])).c.issues).toEqual([1]);
     expect((await project.json('calibrate')).find(({ name }) => name === 'same cause').examples).toBe(1);
   });

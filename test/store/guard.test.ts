@@ -41,6 +41,8 @@ describe('the SQL guard', () => {
     '(SELECT 1) UNION ALL (SELECT 2 EXCEPT SELECT 3) FORMAT CSV',
     "SELECT extract(job, 'e.'), dateDiff('day', time, now()), toStartOfWeek(time), coalesce(NULL, 1), trim(job), -seconds, NOT (seconds > 1), if(1, 2, 3) FROM jobs",
     'SELECT job, count() FROM jobs GROUP BY ROLLUP(job)',
+    'SELECT CASE status WHEN \'failed\' THEN 1 ELSE 0 END AS "p95 (s)", arrayMap(version -> version, [1]) AS `a/b` FROM jobs',
+    'WITH x(a) AS (SELECT 1) SELECT * REPLACE (a + 1 AS a) FROM x',
     'SHOW TABLES',
     'DESCRIBE jobs',
   ])('lets through %s', async (sql) => expect((await run(sql)).length).toBeGreaterThan(0));
@@ -118,6 +120,20 @@ describe('the SQL guard', () => {
       expect(await run(`SELECT DISTINCT repo FROM ${table}`, { repo: "it's\\ours" })).toEqual([{ repo: "it's\\ours" }]);
     },
   );
+
+  it('hides a table wherever it is named, and not a column that shares its name', async () => {
+    const hiding = { hiddenTables: ['tests'] };
+    for (const from of [
+      'FROM tests',
+      'FROM jobs, culprit.`tests`',
+      'WHERE 1 IN tests',
+      'WHERE in(1, tests)',
+      'FROM jobs WINDOW w AS (ORDER BY (SELECT 1 FROM jobs, tests))',
+    ]) {
+      await expect(run(`SELECT 1 ${from}`, hiding)).rejects.toThrow('not open to you');
+    }
+    expect(await run('SELECT count() AS tests FROM jobs ORDER BY tests', hiding)).toEqual([{ tests: 2 }]);
+  });
 
   it('words a mistake so that it can be fixed', async () => {
     await expect(run('SELECT statsu FROM jobs', { repo: 'theirs' })).rejects.toThrow(/statsu.*status/s);

@@ -19,6 +19,8 @@ export interface Inquiry {
   until: number;
   reader: Staff;
   readersSent: number;
+  /** Counting this one. */
+  tries: number;
   bill(call: Call, role: string, tier: TierName): void;
 }
 

@@ -26,7 +26,6 @@ export interface InvestigatorOptions extends CascadeOptions {
 export interface Investigated {
   conclusion: Conclusion;
   trace: Step[];
-  isOwed: boolean;
 }
 
 /** Investigates with the models that the user has named. */
@@ -51,20 +50,24 @@ export class Investigator {
     return (this.#frontier ?? this.#cheap) !== undefined;
   }
 
-  /** Unless it was asked for by name, the cascade first says whether a planner is needed, and which. */
-  async investigate(subject: Subject, { byName }: { byName: boolean }): Promise<Investigated> {
+  /** Unless it was asked for by name, the cascade first says whether a planner is needed, and which. One that is `owed` goes on, under the same caps. */
+  async investigate(
+    subject: Subject,
+    { byName, owed }: { byName: boolean; owed?: Investigated | undefined },
+  ): Promise<Investigated> {
     const { investigationUsd = DEFAULT_USD, investigationSeconds = DEFAULT_SECONDS, onStep } = this.#options;
-    const trace = new Trace((step) => onStep?.(step, subject.issue.id));
+    const trace = new Trace(owed?.trace ?? [], (step) => onStep?.(step, subject.issue.id));
     const until = performance.now() + investigationSeconds * 1000;
     const top = (this.#frontier ?? this.#cheap) as Staff;
-    const chosen = byName ? 'frontier' : await route(this.cascade, subject, trace);
+    const chosen = byName || owed ? 'frontier' : await route(this.cascade, subject, trace);
     const inquiry: Inquiry = {
-      facts: subject.facts,
+      facts: { ...subject.facts, scope: { ...subject.facts.scope, until } },
       trace,
       purse: new Purse(investigationUsd, trace.usd ?? 0),
       until,
       reader: this.#cheap ?? top,
-      readersSent: 0,
+      readersSent: trace.steps.filter(({ what }) => what === 'brief').length,
+      tries: (owed?.conclusion.tries ?? 0) + 1,
       bill: (call, role, tier) => this.cascade.log.bill(call, role, tier),
     };
     const { store, repo } = subject.facts.scope;
@@ -73,7 +76,6 @@ export class Investigator {
     for (const planner of new Set({ settled: [], cheap: [this.#cheap ?? top, top], frontier: [top] }[chosen])) {
       if (planned.standing !== 'verified') planned = await plan(inquiry, planner, subject, search);
     }
-    const { isOwed, ...conclusion } = planned;
-    return { conclusion: { ...conclusion, usd: trace.usd }, trace: trace.steps, isOwed };
+    return { conclusion: { ...planned, usd: trace.usd, tries: inquiry.tries }, trace: trace.steps };
   }
 }

@@ -19,10 +19,11 @@ export interface Step {
 
 /** All that happened in one investigation, in order. */
 export class Trace {
-  readonly steps: Step[] = [];
+  readonly steps: Step[];
   readonly #onStep: (step: Step) => void;
 
-  constructor(onStep: (step: Step) => void) {
+  constructor(earlier: Step[], onStep: (step: Step) => void) {
+    this.steps = [...earlier];
     this.#onStep = onStep;
   }
 

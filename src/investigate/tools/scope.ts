@@ -1,12 +1,12 @@
 import type { z } from 'zod';
 import { BadInput } from '../../logs/bad-input.ts';
+import { safeText } from '../../logs/read/redact.ts';
 import type { AgentTool } from '../../models/agent.ts';
 import type { Checkout } from '../../sources/git.ts';
 import { findJobs, sampleCommits } from '../../store/clickhouse/jobs.ts';
 import type { Job } from '../../store/job.ts';
 import { reposNamed } from '../../store/postgres/repos.ts';
 import type { Store } from '../../store/store.ts';
-import { StoreError } from '../../store/store-error.ts';
 import { type History, loadHistories } from '../../triage/history.ts';
 
 /** All that a tool may read: one repository's jobs, and its checkout. */
@@ -16,6 +16,8 @@ export interface Scope {
   /** The current folder may be any project's, so it counts only if it has one of this repository's commits. */
   checkout(): Promise<Checkout | undefined>;
   historyAround(job: Job): Promise<History>;
+  /** On the clock of `performance.now()`. */
+  until?: number;
 }
 
 export function scopeOf(store: Store, repo: string, checkout: Checkout | undefined): Scope {
@@ -59,12 +61,9 @@ export async function jobIn({ store, repo }: Scope, id: string): Promise<Job> {
   return job;
 }
 
-/** What a caller got wrong comes back as text that it can act on. */
+/** No input can stop the investigation: a tool's failure comes back as text that the model can act on. */
 export function bind(tools: Record<string, Tool>, scope: Scope): Record<string, AgentTool> {
-  const explained = (error: unknown): string => {
-    if (error instanceof BadInput || error instanceof StoreError) return `Error: ${error.message.slice(0, 600)}`;
-    throw error;
-  };
+  const explained = ({ message }: Error): string => `Error: ${safeText(message).slice(0, 600)}`;
   return Object.fromEntries(
     Object.entries(tools).map(([name, each]) => [
       name,

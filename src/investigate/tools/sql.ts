@@ -12,9 +12,10 @@ function sqlTool(hiddenTables: string[]): Tool {
   return tool({
     description: `One ClickHouse SELECT over this repository's rows. Gives at most ${SHOWN_ROWS} rows.`,
     input: z.object({ query: z.string() }),
-    async run({ query }, { store, repo }) {
+    async run({ query }, { store, repo, until = Number.POSITIVE_INFINITY }) {
+      const seconds = Math.max(1, Math.min(LIMITS.seconds, Math.ceil((until - performance.now()) / 1000)));
       const rows: object[] = [];
-      for await (const row of store.clickhouse.readOnly(query, { ...LIMITS, repo, hiddenTables }))
+      for await (const row of store.clickhouse.readOnly(query, { ...LIMITS, seconds, repo, hiddenTables }))
         if (rows.push(JSON.parse(row)) > SHOWN_ROWS) break;
       if (!rows[0]) return 'No rows.';
       const lines = [Object.keys(rows[0]), ...rows.slice(0, SHOWN_ROWS).map(Object.values)].map((cells) =>

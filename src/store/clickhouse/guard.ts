@@ -7,12 +7,14 @@ Hash,IP Address,JSON,Logical,Map,Mathematical,Null,Random Number,Rounding,String
 Time Window,Tuple,Type Conversion,URL,UUID`.split(',');
 const ALSO_PURE =
   `bar transform totypename formatreadablesize formatreadablequantity formatreadabletimedelta bytesize lambda exists \
-grouping rollup cube any all`.split(' ');
+grouping rollup cube any all casewithexpression casewithoutexpression formatreadabledecimalsize normalizequery countdigits replace columns`.split(
+    ' ',
+  );
 const COMBINATOR = /(?:if|array|distinct|ornull|ordefault|map|foreach|argmin|argmax)$/;
 const SYNTAX =
-  /^(?:SelectWithUnionQuery|SelectIntersectExceptQuery|SelectQuery|ExpressionList|TablesInSelectQuery(?:Element)?|TableExpression|TableJoin|ArrayJoin|Subquery|WithElement|OrderByElement|WindowDefinition|WindowListElement|(?:Qualified)?Asterisk|ColumnsTransformerList|ColumnsExceptTransformer|Literal|Identifier|TableIdentifier|Function)$/;
+  /^(?:SelectWithUnionQuery|SelectIntersectExceptQuery|SelectQuery|ExpressionList|TablesInSelectQuery(?:Element)?|TableExpression|TableJoin|ArrayJoin|Subquery|WithElement|OrderByElement|WindowDefinition|WindowListElement|(?:Qualified)?Asterisk|ColumnsTransformerList|ColumnsExceptTransformer|ColumnsReplaceTransformer(?:::Replacement)?|ColumnsRegexpMatcher|InterpolateElement|Literal|Identifier|TableIdentifier|Function)$/;
 const STRING = /'(?:[^'\\]|\\.)*'/y;
-const PLAIN_NAME = /`[\p{L}\d_ %#-]+`/uy;
+const PLAIN_NAME = /`[\p{L}\d_ %#/()+:,-]+`/uy;
 
 /** The engine's own lists. */
 export interface Catalogue {
@@ -20,6 +22,8 @@ export interface Catalogue {
   tableFunctions: string[];
   databases: string[];
 }
+
+const closed = (table: string): StoreError => new StoreError(`The table ${table} is not open to you.`);
 
 /** The words of a statement, with strings emptied and names unquoted. */
 function wordsOf(statement: string): string {
@@ -29,8 +33,8 @@ function wordsOf(statement: string): string {
     const quoted = char === "'" ? STRING : char === '`' || char === '"' ? PLAIN_NAME : undefined;
     if (quoted) quoted.lastIndex = at;
     const token = quoted ? quoted.exec(statement)?.[0] : char;
-    if (!token) throw new StoreError('A quoted name may hold only letters, digits, spaces and _ % # -.');
-    words += char === "'" ? "''" : token.replaceAll('`', '');
+    if (!token) throw new StoreError('A quoted name may hold only letters, digits, spaces and _ % # / ( ) + : , -');
+    words += char === "'" ? "''" : quoted ? token.slice(1, -1).replace(/\W/g, '_') : token;
     at += token.length;
   }
   return words.toLowerCase();
@@ -64,13 +68,19 @@ export class Guard {
       throw new StoreError('Only queries that read are allowed.');
     if (/\bsettings \w+ = /.test(words)) throw new StoreError('A query may not change settings.');
     for (const [, name = '', next] of words.matchAll(/(\w+)(?=(.?))/g)) {
-      if (next === '(' && !this.#isPure(name)) throw new StoreError(`The function ${name} is unknown or not allowed.`);
+      // A CTE's list of columns looks like a call. The tree shows any call that this lets by.
+      if (next === '(' && (this.#impure.has(name) || (!this.#isPure(name) && !words.includes(') as ('))))
+        throw new StoreError(`The function ${name} is unknown or not allowed.`);
       if (next === '.' && this.#databases.has(name))
         throw new StoreError(`Only Culprit's own tables can be read, not ${name}.`);
-      if (hiddenTables.includes(name)) throw new StoreError(`The table ${name} is not open to you.`);
     }
+    // The tree shows no table after IN, and leaves a named window out.
+    const hidden = hiddenTables.find((table) =>
+      new RegExp(`(?:\\b(?:in|from|join) \\(*|window .*|in\\w*\\(.*, \\(*)(?:\\w+\\.)?${table}\\b`).test(words),
+    );
+    if (hidden) throw closed(hidden);
     // A function can also be named without a call, as the first argument of one that applies it.
-    for (const [, name = ''] of words.matchAll(/\b(?:array|map)\w*\(+(\w+)\b(?!\()/g)) {
+    for (const [, name = ''] of words.matchAll(/\b(?:array|map)\w*\(+(\w+)\b(?!\(|(?:, \w+)*\)? ->)/g)) {
       if (this.#impure.has(name))
         throw new StoreError(`${name} names a function that is not allowed. Use another name.`);
     }
@@ -80,10 +90,12 @@ export class Guard {
   }
 
   /** Takes the lines of `EXPLAIN AST`. */
-  checkTree(tree: string[]): void {
+  checkTree(tree: string[], hiddenTables: readonly string[]): void {
     for (const [index, line] of tree.entries()) {
       const [node = '', name = ''] = line.trim().split(' ');
       if (!SYNTAX.test(node)) throw new StoreError(`${node} is not allowed in a query.`);
+      const table = node === 'TableIdentifier' && name.replace(/.*\./, '');
+      if (table && hiddenTables.includes(table)) throw closed(table);
       if (node !== 'Function') continue;
       if (tree[index - 1]?.trim().startsWith('TableExpression'))
         throw new StoreError('Table functions are not allowed.');

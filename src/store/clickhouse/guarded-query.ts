@@ -79,7 +79,10 @@ export async function* guardedQuery(folder: string, sql: string, limits: Limits)
     const isAboutTables = ABOUT_TABLES.test(statement);
     if (!isAboutTables) {
       guard.checkWords(statement, limits.hiddenTables ?? []);
-      guard.checkTree(session.query(`EXPLAIN AST ${statement}`, 'TSVRaw').trim().split('\n'));
+      guard.checkTree(
+        session.query(`EXPLAIN AST ${statement}`, 'TSVRaw').trim().split('\n'),
+        limits.hiddenTables ?? [],
+      );
     }
     confine(session, limits);
     const chunks = isAboutTables

@@ -39,13 +39,13 @@ export async function mergeInvestigations(sql: Sql, target: number, others: numb
   );
 }
 
-/** Open issues that are not one author's, have had no investigation, and were seen in their repository's last few days. */
+/** Open issues that are not one author's, are owed an investigation, and were seen in their repository's last few days. */
 export async function uninvestigated(sql: Sql, repos: string[], days: number): Promise<number[]> {
   const rows = await sql.query<{ id: number }>(
     `SELECT DISTINCT i.id FROM (SELECT repo, max(time) AS time FROM jobs WHERE repo = ANY($1) GROUP BY repo) latest
      JOIN issue_jobs hit ON hit.repo = latest.repo AND hit.time >= latest.time - make_interval(days => $2)
      JOIN issues i ON i.id = hit.issue
-     WHERE closed_by IS NULL AND pull_request IS NULL AND NOT EXISTS (SELECT FROM investigations WHERE issue = i.id)`,
+     WHERE closed_by IS NULL AND pull_request IS NULL AND NOT EXISTS (SELECT FROM investigations WHERE issue = i.id AND conclusion->>'isOwed' IS DISTINCT FROM 'true')`,
     [repos, days],
   );
   return rows.map(({ id }) => id);
