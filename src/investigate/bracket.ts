@@ -5,6 +5,8 @@ import { groupBy, type History, laneOf, sameCommit, seriesOf } from '../triage/h
 const STEADY_RATE = 0.9;
 /** Passes are trusted once the odds that all of them were luck are below this. */
 const ALL_LUCK = 0.01;
+/** Fewer failures give no rate to go by. */
+const ENOUGH_FAILURES = 3;
 
 /** The runs between which the cause came in. */
 export interface Bracket {
@@ -12,6 +14,8 @@ export interface Bracket {
   lastGood: Job | undefined;
   /** Whether the jobs fail every time. If not, a pass proves little, and `lastGood` lies many passes back. */
   steady: boolean;
+  /** Whether too many passes came before the first failure to be luck, at the rate at which it has failed since. */
+  quietBefore?: boolean;
 }
 
 const hitRate = (runs: Job[], hits: Set<Job>): number =>
@@ -49,5 +53,6 @@ export function bracketOf(runs: readonly Job[], hits: Set<Job>, start: Job, hist
   );
   const needed = Math.ceil(Math.log(ALL_LUCK) / Math.log(1 - rate));
   const older = passes.filter((job) => !sameCommit(job.commit, firstBad.commit));
-  return { firstBad, lastGood: older.at(-needed) ?? older[0], steady };
+  const quietBefore = later.length >= ENOUGH_FAILURES && older.length >= needed;
+  return { firstBad, lastGood: older.at(-needed) ?? older[0], steady, quietBefore };
 }

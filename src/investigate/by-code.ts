@@ -8,6 +8,8 @@ import { cluesOf } from './clues.ts';
 import { type Comparison, comparisonOf, findDifferences } from './differences.ts';
 import type { Difference, Evidence, Finding, Onset, Suspect } from './finding.ts';
 import { endOf, findOnset, ratesAround } from './onset.ts';
+import { outsideSignOf } from './outside.ts';
+import { surveyOf } from './survey.ts';
 import { onlyCandidate, rankSuspects } from './suspects.ts';
 
 const EVIDENCE_SYMPTOMS = 3;
@@ -54,9 +56,10 @@ async function findSuspects(
   { issue, symptoms, onset, bracket, checkout }: Case,
   differences: Difference[],
 ): Promise<Suspect[] | string> {
-  const { firstBad, lastGood, steady } = bracket;
+  const { firstBad, lastGood, steady, quietBefore } = bracket;
   if (issue.blame === 'infra') return 'the runner or an outside service failed';
-  if (!onset && (!steady || issue.blame === 'flaky')) return 'it comes and goes, and no commit marks its start';
+  const comesAndGoes = !onset && (!steady || issue.blame === 'flaky');
+  if (comesAndGoes && !quietBefore) return 'it comes and goes, and no commit marks its start';
   if (!firstBad.commit) return 'the jobs name no commit';
   if (!lastGood) return 'no earlier run of these jobs passed';
   if (sameCommit(lastGood.commit, firstBad.commit) && lastGood.base === firstBad.base) {
@@ -66,12 +69,18 @@ async function findSuspects(
   const range = `${shortCommit(lastGood.commit)}..${shortCommit(firstBad.commit)}`;
   const commits = await checkout.between(lastGood.commit, firstBad.commit);
   if (!commits) return `the checkout lacks ${range}; fetch it, or name another with --checkout`;
-  const ranked = rankSuspects(commits, cluesOf(symptoms));
-  const mayBeOutside = differences.some(({ fact }) => FROM_OUTSIDE.test(fact));
+  const sign = outsideSignOf(symptoms, bracket);
+  const admitted = sign ? commits.filter(sign.admits) : commits;
+  const survey = await surveyOf(checkout, firstBad.commit, admitted, symptoms);
+  // The image is the likelier cause only if the failing code was found, and so could have pointed at a commit.
+  const mayBeImage = survey.reaches.length > 0 && differences.some(({ fact }) => fact === 'image');
+  const inDoubt = comesAndGoes || sign !== undefined || mayBeImage;
+  const ranked = rankSuspects(admitted, cluesOf(symptoms), { ...survey, differences, inDoubt });
+  const mayBeOutside = sign || differences.some(({ fact }) => FROM_OUTSIDE.test(fact));
   const suspects =
     ranked.length === 0 && steady && !mayBeOutside && issue.blame !== 'flaky' ? onlyCandidate(commits) : ranked;
   const read = commits.length === MAX_COMMITS ? `the latest ${MAX_COMMITS} commits of ${range}` : `${range}`;
-  return suspects.length > 0 ? suspects : `nothing in ${read} relates to the error`;
+  return suspects.length > 0 ? suspects : `${sign ? `${sign.note}, and ` : ''}nothing in ${read} relates to the error`;
 }
 
 function evidenceOf(symptoms: IssueSymptom[]): Evidence[] {

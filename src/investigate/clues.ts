@@ -7,6 +7,8 @@ import type { IssueSymptom } from '../store/postgres/symptoms.ts';
 export interface Clues {
   /** Paths of the project's own files, as far as the log gives them. */
   paths: string[];
+  /** The lines of those files, where the log gives them. */
+  places: { path: string; line: number }[];
   /** Names, each with a weight for how unlikely it is to be mentioned by chance. */
   terms: Map<string, number>;
   /** Programs, headers and modules that could not be found. */
@@ -17,6 +19,8 @@ export interface Clues {
 
 const WEIGHT = { quoted: 3, identifier: 2.5, word: 0.6 };
 const MAX_SYMPTOMS = 20;
+/** What follows a path. */
+const LINE_NUMBER = /^(?::\[?|\(|", line )(\d+)/;
 
 const MISSING = anyOf(
   [
@@ -24,6 +28,7 @@ const MISSING = anyOf(
     /([\w.+-]+\.(?:h|so)[\d.]*)'?(?:: No such file| file not found|: cannot open shared)|cannot find -l(\w+)/,
     /(?:Cannot find (?:module|package)|No module named|can't find crate for|Could not resolve|No such file or directory:) ['"`]([@\w./-]+)/,
     /(?:linker|command|program|exec:) ['"`]([\w.+-]+)['"`]:? (?:not found|failed: No such file|executable file not found)|([\w-]+) executable not found/,
+    /(?:could not|cannot|failed to|unable to) (?:run|execute|spawn) (?:program )?['"`]?([\w.+-]+)['"`]?:.{0,60}(?:NotFound|No such file)/,
   ],
   'gi',
 );
@@ -40,6 +45,12 @@ const COMMON = new Set(
 );
 
 export const wordsOf = (text: string): string[] => text.match(/[A-Za-z_][\w]*(?:[-+]\w+)*\+*/g) ?? [];
+
+/** Whether a path in the repository is the one that a log gives, of which either may be the longer. */
+export function isSamePath(path: string, named: string): boolean {
+  const lower = `/${path.toLowerCase()}`;
+  return lower.endsWith(`/${named}`) || `/${named}`.endsWith(lower);
+}
 
 const looksLikeCode = (word: string): boolean => /[a-z][A-Z]|\w[_-]\w|[A-Za-z]\d/.test(word);
 
@@ -61,9 +72,14 @@ export function cluesOf(symptoms: IssueSymptom[]): Clues {
   for (const [, name = ''] of text.matchAll(/(?:node_modules|site-packages|gems)\/(?:@[\w-]+\/)?([\w-]+)/g))
     note(name, WEIGHT.identifier);
   const missing = [...text.matchAll(MISSING)].flatMap((match) => match.slice(1).find(Boolean)?.toLowerCase() ?? []);
-  const paths = lines.filter((line) => !isLibraryFrame(line.trim())).flatMap((line) => line.match(pathPattern) ?? []);
+  const own = lines.filter((line) => !isLibraryFrame(line.trim())).join('\n');
+  const mentions = [...own.matchAll(pathPattern)].map(({ 0: path, index }) => ({
+    path: path.toLowerCase().replace(/^(?:\.{1,2}\/)+/, ''),
+    line: Number(LINE_NUMBER.exec(own.slice(index + path.length, index + path.length + 20))?.[1] ?? 0),
+  }));
   return {
-    paths: [...new Set(paths.map((path) => path.toLowerCase().replace(/^(?:\.{1,2}\/)+/, '')))],
+    paths: [...new Set(mentions.map(({ path }) => path))],
+    places: mentions.filter(({ line }) => line > 0),
     terms,
     missing: [...new Set(missing)],
     commands: [

@@ -12,6 +12,18 @@ const PROVIDERS: [RegExp, string[]][] = [
   [/^(?:java|javac)$/, ['jdk', 'setup-java']],
   [/^(?:convert|magick)$/, ['imagemagick']],
   [/^(?:ssh|scp)$/, ['openssh-client']],
+  [/^(?:msgfmt|msgmerge|xgettext|envsubst)$/, ['gettext', 'gettext-base']],
+  [/^pkg-config$/, ['pkgconf', 'pkgconfig']],
+  [/^(?:xmllint|xmlcatalog)$/, ['libxml2-utils']],
+  [/^(?:pdftotext|pdftoppm|pdfinfo)$/, ['poppler-utils']],
+  [/^(?:dig|nslookup)$/, ['dnsutils', 'bind-tools', 'bind-utils']],
+  [/^dot$/, ['graphviz']],
+  [/^ffprobe$/, ['ffmpeg']],
+  [/^gs$/, ['ghostscript']],
+  [/^ninja$/, ['ninja-build']],
+  [/^ps$/, ['procps']],
+  [/^redis-cli$/, ['redis-tools']],
+  [/^xz$/, ['xz-utils']],
 ];
 
 /** Names under which a missing program, header or module may have been installed. */

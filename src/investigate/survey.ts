@@ -1,0 +1,36 @@
+import type { Checkout, Commit } from '../sources/git.ts';
+import { patchOf, snapshotOf } from '../sources/git-files.ts';
+import type { IssueSymptom } from '../store/postgres/symptoms.ts';
+import { cluesOf } from './clues.ts';
+import { DEPENDENCY_FILE, packagesChangedBy } from './packages.ts';
+import { type Reach, Tracer } from './reach.ts';
+
+const MAX_TRACED_SYMPTOMS = 5;
+const MAX_PATCHES = 50;
+
+/** What the checkout adds to the commits' changed lines. */
+export interface Survey {
+  /** One for each symptom that names a place in the source. */
+  reaches: Reach[];
+  packages: Map<Commit, string[]>;
+}
+
+export async function surveyOf(
+  checkout: Checkout,
+  firstBad: string,
+  commits: Commit[],
+  symptoms: IssueSymptom[],
+): Promise<Survey> {
+  const survey: Survey = { reaches: [], packages: new Map() };
+  const tracer = new Tracer(await snapshotOf(checkout, firstBad));
+  for (const symptom of symptoms.slice(0, MAX_TRACED_SYMPTOMS)) {
+    const reach = await tracer.reachOf(cluesOf([symptom]));
+    if (reach) survey.reaches.push(reach);
+  }
+  for (const commit of commits) {
+    const paths = commit.files.map(({ path }) => path).filter((path) => DEPENDENCY_FILE.test(path));
+    if (paths.length > 0 && survey.packages.size < MAX_PATCHES)
+      survey.packages.set(commit, packagesChangedBy(await patchOf(checkout, commit.hash, paths)));
+  }
+  return survey;
+}
