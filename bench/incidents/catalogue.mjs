@@ -1,3 +1,4 @@
+import { LATER } from './later.mjs';
 import { GO } from './projects/go.mjs';
 import { JAVA } from './projects/java.mjs';
 import { NODE } from './projects/node.mjs';
@@ -11,7 +12,7 @@ import { RUST } from './projects/rust.mjs';
  * - `setup`: edits that were there from the start, and `decoys`: innocent commits that touch them.
  * - `once`: the history ends at the first failure. `nightly`: the first failure is on code that had passed.
  */
-export const INCIDENTS = [...NODE, ...PYTHON, ...GO, ...RUST, ...JAVA].map((incident) => ({
+export const INCIDENTS = [...NODE, ...PYTHON, ...GO, ...RUST, ...JAVA, ...LATER].map((incident) => ({
   ...incident,
   language: incident.project.language,
   name: `${incident.project.language}-${incident.name}`,

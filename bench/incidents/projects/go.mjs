@@ -10,7 +10,7 @@ const test = (name, call, want) =>
     `if got := ${call}; got != ${want} {\n\t\tt.Errorf("got %v, want %v", got, ${want})\n\t}`,
   );
 
-const project = {
+export const GATEWAY = {
   name: 'gateway',
   language: 'go',
   packages: {
@@ -116,4 +116,4 @@ export const GO = [
     decoys: [change('Name the key file', append('routes/tls.go', 'const keyFile = "certs/server.key"'))],
     faults: [change('Move to the new layout', swap('routes/routes.go', '"/users"', '"/v1/users"'))],
   },
-].map((incident) => ({ ...incident, project }));
+].map((incident) => ({ ...incident, project: GATEWAY }));

@@ -17,7 +17,7 @@ const artifact = (tag, group, name, version) => `    <${tag}>
       <version>${version}</version>
     </${tag}>`;
 
-const project = {
+export const HOTEL = {
   name: 'hotel',
   language: 'java',
   packages: {
@@ -146,4 +146,4 @@ export const JAVA = [
     decoys: [change('Name the driver', member(main('Audit'), method('String driver()', 'return "AuditDriver";')))],
     faults: [change('Reward longer visits', swap(main('Rates'), '* nights;', '* nights - 5 * (nights - 1);'))],
   },
-].map((incident) => ({ ...incident, project }));
+].map((incident) => ({ ...incident, project: HOTEL }));

@@ -18,7 +18,7 @@ const { ${names} } = require('../src/${module}');
 ${tests.join('\n\n')}
 `;
 
-const project = {
+export const SHOP = {
   name: 'shop',
   language: 'node',
   packages: {
@@ -164,4 +164,4 @@ export const NODE = [
       change('Restyle the output', swap('src/receipt.js', "': '", "' - '")),
     ],
   },
-].map((incident) => ({ ...incident, project }));
+].map((incident) => ({ ...incident, project: SHOP }));

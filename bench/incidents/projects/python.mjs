@@ -4,7 +4,7 @@ import { WORKFLOW, workflow } from '../workflow.mjs';
 const def = (signature, body) => `\n\ndef ${signature}:\n    ${body}`;
 const suite = (module, names, ...tests) => `from blog.${module} import ${names}\n${tests.join('\n')}\n`;
 
-const project = {
+export const BLOG = {
   name: 'blog',
   language: 'python',
   packages: {
@@ -121,4 +121,4 @@ export const PYTHON = [
       ),
     ],
   },
-].map((incident) => ({ ...incident, project }));
+].map((incident) => ({ ...incident, project: BLOG }));

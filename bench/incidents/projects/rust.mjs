@@ -6,7 +6,7 @@ const test = (name, body) => `\n#[test]\nfn ${name}() {\n    ${body}\n}`;
 const locked = (name, version) =>
   `[[package]]\nname = "${name}"\nversion = "${version}"\nsource = "registry+https://github.com/rust-lang/crates.io-index"\n`;
 
-const project = {
+export const METER = {
   name: 'meter',
   language: 'rust',
   packages: {
@@ -129,4 +129,4 @@ export const RUST = [
     staggered: true,
     faults: [change('Apply the spring prices', swap('src/bill.rs', '= 500', '= 550')), lockFile],
   },
-].map((incident) => ({ ...incident, project }));
+].map((incident) => ({ ...incident, project: METER }));
