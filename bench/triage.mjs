@@ -1,13 +1,14 @@
 // Times `culprit triage` on a source from an empty data folder: node bench/triage.mjs SOURCE [RUNS]
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Session } from 'chdb';
 
 const [source, runs = 3] = process.argv.slice(2);
 const REPORT_PEAK = "data:text/javascript,process.on('exit', () => console.error(process.resourceUsage().maxRSS))";
 const STORED = `SELECT sum(rows) AS lines, sum(bytes_on_disk) AS bytes FROM system.parts
-  WHERE active AND database = currentDatabase() AND table = 'log_lines'`;
+  WHERE active AND database = 'culprit' AND table = 'log_lines'`;
 
 function measure() {
   const data = mkdtempSync(join(tmpdir(), 'culprit-bench-'));
@@ -19,7 +20,9 @@ function measure() {
   });
   const seconds = (performance.now() - started) / 1000;
   if (run.status !== 0) throw new Error(run.stderr);
-  const { lines, bytes } = JSON.parse(execFileSync('node', [...cli, 'sql', STORED]));
+  const engine = new Session(join(data, 'clickhouse'));
+  const { lines, bytes } = JSON.parse(engine.query(STORED, 'JSONEachRow'));
+  engine.close();
   rmSync(data, { recursive: true });
   return {
     lines,

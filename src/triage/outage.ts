@@ -31,7 +31,7 @@ const OWN_HOST =
 const MENTIONS_LOOPBACK = /localhost|127\.0\.0\.1|\[?::1\]?:\d|0\.0\.0\.0/;
 /** These reach outside by their nature, and don't always say where to. */
 const FETCHING_TOOL =
-  /^npm (?:error|ERR!) (?:network|code E\d{3})|Could not transfer artifact|Failed to download action|toomanyrequests/m;
+  /^npm (?:error|ERR!) (?:network|code E\d{3})|Retry\(total=0|Could not transfer artifact|Failed to download action|toomanyrequests/m;
 
 /** A status that the host answered with. Any other network fault means that it could not be reached. */
 const STATUSES: [RegExp, number][] = [

@@ -48,6 +48,13 @@ const STORIES = [
     },
     { id: 'localhost', output: 'Error: connect ECONNREFUSED 127.0.0.1:5432' },
     { id: 'survived', output: 'curl: (28) Failed to connect to example.com port 443\nTypeError: cart is not iterable' },
+    { id: 'go', output: 'go: example.com/a@v1.1.0: reading https://proxy.example.com/a.mod: 502 Bad Gateway' },
+    { id: 'curl', step: 'curl -f https://example.com/a', output: 'curl: (22) The requested URL returned error: 503' },
+    {
+      id: 'pip',
+      output:
+        "WARNING: Retrying (Retry(total=0, read=None)) after 'Connection reset'\nERROR: No matching distribution found for a",
+    },
     { id: 'disk', output: 'cp: error writing out.bin: No space left on device' },
   ]),
   ...inRepo('gates', [
@@ -137,6 +144,8 @@ describe('culprit triage', () => {
     expect(issues.filter(({ repo }) => repo === 'gates')).toMatchObject([{ jobs: 1 }]);
     expect(job['by-a-person']).toBeUndefined();
   });
+
+  it.each(['go', 'curl', 'pip'])('knows an outage as %s words it', (id) => expect(job[id].blame).toBe('infra'));
 
   it('does not blame infra for a network error that the job survived', () => {
     expect(job.survived).toMatchObject({ blame: 'unknown', title: 'TypeError: cart is not iterable' });

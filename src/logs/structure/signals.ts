@@ -18,7 +18,7 @@ export type Signal = 'test' | 'error' | 'logged' | 'hint' | 'warning' | 'outcome
 
 /** Most lines match none of this, and are spared every other pattern. */
 const WORTH_A_LOOK =
-  /err|fail|fatal|exception|panic|warn|not |n't|cannot|unable|no such|missing|denied|refus|invalid|illegal|unexpected|expected|undefined|unknown|unused|time(?:d )?out|kill|abort|fault|exceed|conflict|reject|must|should|require|exit|traceback|diff|went wrong|reformatted|\| +\d+ [+-]|would |mismatch|violat|vulnerab|crash|no (?:space|match|rule|output|\w+ (?:found|named))|out of|too |[●✕×✖✗✘❌]|:\d+[:,]|^\s*(?:\d+\) |_+ |---- |E: )|#test_|cve-|ghsa-|rustsec-/i;
+  /err|fail|fatal|exception|panic|warn|not |n't|cannot|unable|no such|missing|denied|refus|invalid|illegal|unexpected|expected|undefined|unknown|unused|time(?:d )?out|kill|abort|fault|exceed|conflict|reject|must|should|require|exit|traceback|diff|went wrong|^go: \S+@|reformatted|\| +\d+ [+-]|would |mismatch|violat|vulnerab|crash|no (?:space|match|rule|output|\w+ (?:found|named))|out of|too |[●✕×✖✗✘❌]|:\d+[:,]|^\s*(?:\d+\) |_+ |---- |E: )|#test_|cve-|ghsa-|rustsec-/i;
 
 const DIAGNOSTIC = anyOf([
   /^\S.{0,300}?(?::\d+(?::\d+)?:?|\(\d+(?:,\d+)*\) ?:|:\[\d+,\d+\]) (?:- )?(?:fatal )?error\b/,
@@ -27,9 +27,13 @@ const DIAGNOSTIC = anyOf([
   /^e: \S+:? ?\(?\d+/, // Kotlin
 ]);
 
+/** pip calls it a warning, and then reports the package as missing. */
+const LAST_RETRY = /^WARNING: Retrying \(Retry\(total=0,/;
 const CONFLICT = /^(?:Dependency convergence|Require upper bound dependencies) error for /;
 
 const ERROR = anyOf([
+  /^go: \S+@\S+: \S/,
+  LAST_RETRY,
   CONFLICT,
   /^(?:\[[\w:-]+\] )?E(?:NOENT|ACCES|PERM|EXIST|MFILE): /,
   /^(?:[\w./+-]{1,60}(?:\[\d+\])?: ){0,2}(?:[Ff]atal |FATAL |PHP (?:Fatal |Parse )?)?(?:error|Error|ERROR)(?:\[\w+\]| [A-Z]+\d+| \d+)?(?::|!| -| {2,})/,
@@ -90,7 +94,8 @@ function signalOfOutput(text: string, { tag }: Bare): Signal | undefined {
   if (tag) return /\w/.test(text) ? 'error' : undefined;
   if (ROUTINE.test(text)) return undefined;
   if (LOGGED.test(text)) return 'logged';
-  if (WARNING.test(text) && !/^WARNING: DATA RACE|^\[warn\] \S+\.\w+$/.test(text)) return 'warning';
+  if (WARNING.test(text) && !LAST_RETRY.test(text) && !/^WARNING: DATA RACE|^\[warn\] \S+\.\w+$/.test(text))
+    return 'warning';
   if (statesError(text)) return 'error';
   return HINT.test(text) ? 'hint' : undefined;
 }

@@ -9,7 +9,7 @@ import { titleOfError } from './titles.ts';
 
 /** Errors that say nothing of where they struck, so the step is all that tells two apart. */
 const PLACELESS =
-  /exceeded the maximum (?:execution time|time limit)|has timed out after|No output has been received|execution took longer|max run time|^Killed$|^Segmentation fault/;
+  /exceeded the maximum (?:execution time|time limit)|has timed out after|No output has been received|execution took longer|max run time|^Killed$|^Segmentation fault|^curl: \(22\)/;
 
 export function blockSymptom(block: Block, lines: readonly Line[]): Symptom {
   const headLine = lines[block.head] as Line;
