@@ -12,6 +12,7 @@ import {
 } from '../store/postgres/corrections.ts';
 import { dropInvestigations, mergeInvestigations } from '../store/postgres/investigations.ts';
 import { type Issue, listIssues, markResolved, nextIssueId, saveIssues } from '../store/postgres/issues.ts';
+import { locksOn } from '../store/postgres/locks.ts';
 import { markStale, reposNamed } from '../store/postgres/repos.ts';
 import type { Sql } from '../store/postgres/sql.ts';
 import { originalsOf } from '../store/postgres/symptom-search.ts';
@@ -27,17 +28,23 @@ import { Refusal } from './errors.ts';
 import { findIssue } from './issues.ts';
 
 /** Makes a change to issues in one transaction, and then brings verdicts, blame and findings in line with it. */
-async function correct(store: Store, by: TierName, change: (sql: Sql) => Promise<number[]>): Promise<Issue[]> {
+async function correct(
+  store: Store,
+  { id, by }: { id: number; by: TierName },
+  change: (sql: Sql) => Promise<number[]>,
+): Promise<Issue[]> {
   const postgres = await store.postgres();
-  const ids = await postgres.transaction(async (sql) => {
-    const changed = await change(sql);
-    await restateVerdicts(sql, changed, by);
-    await markStale(sql, changed);
-    return changed;
-  });
-  const checkouts = await Checkouts.open(undefined);
-  await checkouts.remember(postgres);
-  await settle(store, checkouts);
+  const { repo } = await findIssue(postgres, id);
+  const ids = await postgres.locked(locksOn('judge', [repo]), () =>
+    postgres.transaction(async (sql) => {
+      const changed = await change(sql);
+      await restateVerdicts(sql, changed, { by, why: 'their issues were merged' });
+      await markStale(sql, changed);
+      return changed;
+    }),
+  );
+  const checkouts = await Checkouts.open(store);
+  await settle(store, checkouts, [repo]);
   const issues = (await listIssues(postgres, ids)).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
   await investigateIssues(store, issues, checkouts);
   return issues;
@@ -60,7 +67,7 @@ export async function mergeIssues(
   by: TierName = 'person',
 ): Promise<Issue> {
   let pairs: Pair[] = [];
-  const [merged] = await correct(store, by, async (sql) => {
+  const [merged] = await correct(store, { id: ids[0] as number, by }, async (sql) => {
     const issues: Issue[] = [];
     for (const id of ids) issues.push(await findIssue(sql, id));
     const target = issues[0] as Issue;
@@ -124,7 +131,7 @@ export async function splitIssue(
   { id, ...request }: SplitRequest & { id: number },
 ): Promise<{ issues: Issue[]; split: Split }> {
   let split: Split = { jobs: [] };
-  const issues = await correct(store, 'person', async (sql) => {
+  const issues = await correct(store, { id, by: 'person' }, async (sql) => {
     const issue = await findIssue(sql, id);
     split = await chooseSplit(sql, issue.id, request);
     const created = await nextIssueId(sql);
@@ -149,11 +156,10 @@ export async function resolveIssue(
   id: number,
   { commit, checkout }: { commit?: string; checkout?: string },
 ): Promise<Issue> {
-  const checkouts = await Checkouts.open(checkout);
+  const checkouts = await Checkouts.open(store, checkout);
   const postgres = await store.postgres();
   const issue = await findIssue(postgres, id);
   if (issue.closedBy === 'person' && !commit) return issue;
-  await checkouts.remember(postgres);
   const named =
     commit &&
     ((await (await checkouts.checkoutOf(issue.repo))?.resolve(commit)) ??

@@ -2,3 +2,6 @@
 export class Refusal extends Error {
   override readonly name = 'Refusal';
 }
+
+/** What was named does not exist. */
+export class Missing extends Refusal {}

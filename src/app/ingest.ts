@@ -12,6 +12,8 @@ import type { Store } from '../store/store.ts';
 
 const BATCH_BYTES = 32 * 2 ** 20;
 const BATCH_JOBS = 2000;
+/** A batch's ids go to a ClickHouse server in a URL, which may have 1 MiB. */
+const BATCH_KEY_CHARS = 100_000;
 /** Manifest rows that are looked up in the ledger together. */
 const LOOKUP_ROWS = 2000;
 
@@ -46,26 +48,42 @@ function isUpToDate(stored: LedgerEntry, input: JobInput): boolean {
 }
 
 /** Reads jobs into batches, and saves one batch while it fills the next. */
-class Ingestion {
+export class Ingestion {
   readonly result: Ingested = { jobs: [], commits: new Map(), lines: 0, cutShort: [], skipped: [] };
   readonly #store: Store;
   readonly #options: IngestOptions;
   readonly #seen = new Map<string, LedgerEntry>();
   #rows: JobInput[] = [];
   #batch: JobBatch;
-  #pending: ReadJob[] = [];
+  #pending: (ReadJob & { isFinal: boolean })[] = [];
+  #keyChars = 0;
   #saving: Promise<void> = Promise.resolve();
   #progress = { jobs: 0, knownJobs: 0, lines: 0 };
 
-  constructor(store: Store, options: IngestOptions) {
+  private constructor(store: Store, options: IngestOptions) {
     this.#store = store;
     this.#options = options;
     this.#batch = new JobBatch(store.spool);
   }
 
+  /** Stores all that `fill` adds. */
+  static async of(store: Store, options: IngestOptions, fill: (into: Ingestion) => Promise<void>): Promise<Ingested> {
+    const ingestion = new Ingestion(store, options);
+    try {
+      await fill(ingestion);
+      await ingestion.#flush();
+      await ingestion.#saving;
+      return ingestion.result;
+    } finally {
+      // A save in flight must end before the store is closed under it.
+      await ingestion.#saving.catch(() => undefined);
+      ingestion.#batch.discard();
+    }
+  }
+
   async add(input: JobInput): Promise<void> {
     this.#progress.knownJobs++;
-    if (input.given.id === undefined) await this.#read({ ...input, given: this.#options.given });
+    if (input.given.id === undefined) await this.read({ ...input, given: this.#options.given });
     else if (this.#rows.push(input) >= LOOKUP_ROWS) await this.readRows();
   }
 
@@ -80,19 +98,8 @@ class Ingestion {
         const cause = `id "${entry.id}" is already taken by another job of ${entry.repo}; each attempt needs its own`;
         this.#options.onProblem(new Problem(input.origin.file, cause, input.origin.row));
       } else if (entry && (this.#seen.has(key) || isUpToDate(entry, input))) this.#note(entry, input.given.commit);
-      else await this.#read(input);
+      else await this.read(input);
     }
-  }
-
-  async finish(): Promise<void> {
-    await this.#flush();
-    await this.#saving;
-  }
-
-  /** Lets a save in flight end, so that the store isn't closed under it. */
-  async abandon(): Promise<void> {
-    await this.#saving.catch(() => undefined);
-    this.#batch.discard();
   }
 
   #note(entry: LedgerEntry, commit = ''): void {
@@ -104,7 +111,8 @@ class Ingestion {
     this.#options.onProgress?.({ ...this.#progress, lines: this.result.lines });
   }
 
-  async #read(input: JobInput): Promise<void> {
+  /** A job that `isFinal` never replaces one that is stored. */
+  async read(input: JobInput, { isFinal = false } = {}): Promise<void> {
     const { file, row } = input.origin;
     const { jobs, problems } = await readJob(input, this.#batch);
     for (const problem of problems) {
@@ -112,12 +120,13 @@ class Ingestion {
     }
     for (const read of jobs.filter(({ job }) => !this.#seen.has(keyOf(job)))) {
       const { job, sizes, digest, faults } = read;
-      this.#pending.push(read);
+      this.#pending.push({ ...read, isFinal });
+      this.#keyChars += keyOf(job).length;
       this.result.lines += lineCount(job);
       if (job.log === 'cut-short' && faults === 0) this.result.cutShort.push(safeText(input.log[0]?.name ?? file));
       this.#note({ ...job, sizes, digest, faults }, job.commit);
     }
-    if (this.#batch.bytes >= BATCH_BYTES || this.#pending.length >= BATCH_JOBS) await this.#flush();
+    if (this.#batch.bytes >= BATCH_BYTES || this.#pending.length >= BATCH_JOBS || this.#keyChars >= BATCH_KEY_CHARS) await this.#flush();
   }
 
   async #stored(keys: JobKey[]): Promise<Map<string, LedgerEntry>> {
@@ -126,36 +135,18 @@ class Ingestion {
 
   async #flush(): Promise<void> {
     const [batch, pending] = [this.#batch, this.#pending];
-    [this.#batch, this.#pending] = [new JobBatch(this.#store.spool), []];
+    [this.#batch, this.#pending, this.#keyChars] = [new JobBatch(this.#store.spool), [], 0];
     await this.#saving;
-    this.#saving = this.#save(batch, pending).finally(() => batch.discard());
+    this.#saving = saveBatch(this.#store, batch, pending).finally(() => batch.discard());
     // Its failure is thrown when the next batch, or the end, waits for it.
     this.#saving.catch(() => undefined);
-  }
-
-  async #save(batch: JobBatch, pending: ReadJob[]): Promise<void> {
-    const stored = await this.#stored(pending.map(({ job }) => job));
-    const improves = ({ job, digest, faults }: ReadJob): boolean => {
-      const entry = stored.get(keyOf(job));
-      return (
-        !entry || (entry.digest !== digest && faults <= entry.faults && (faults === 0 || job.log !== 'unreadable'))
-      );
-    };
-    const jobs = pending.filter(improves);
-    await saveBatch(
-      this.#store,
-      batch,
-      jobs,
-      jobs.flatMap(({ job }) => stored.get(keyOf(job)) ?? []),
-    );
   }
 }
 
 /** Stores the jobs of these sources. A bad input is reported and fails alone. */
 export async function ingest(store: Store, sources: string[], options: IngestOptions): Promise<Ingested> {
   await undoInterruptedSaves(store);
-  const ingestion = new Ingestion(store, options);
-  try {
+  return Ingestion.of(store, options, async (ingestion) => {
     for (const source of sources) {
       for await (const item of readSource(source)) {
         if (item instanceof Problem) options.onProblem(item);
@@ -164,9 +155,5 @@ export async function ingest(store: Store, sources: string[], options: IngestOpt
       }
       await ingestion.readRows();
     }
-    await ingestion.finish();
-    return ingestion.result;
-  } finally {
-    await ingestion.abandon();
-  }
+  });
 }

@@ -13,6 +13,7 @@ import {
   wasSplit,
 } from '../store/postgres/investigations.ts';
 import { currentIssueId, type Issue, listIssues } from '../store/postgres/issues.ts';
+import { locksOn } from '../store/postgres/locks.ts';
 import type { Store } from '../store/store.ts';
 import { Checkouts } from './checkouts.ts';
 import { mergeIssues } from './corrections.ts';
@@ -60,9 +61,7 @@ async function owedOn(store: Store, { id }: Issue): Promise<Investigated | undef
 }
 
 async function settingOf(store: Store, cascade: Cascade, checkout: string | undefined): Promise<Setting> {
-  const checkouts = await Checkouts.open(checkout);
-  await checkouts.remember(await store.postgres());
-  return { store, checkouts, cascade };
+  return { store, checkouts: await Checkouts.open(store, checkout), cascade };
 }
 
 /** Asked for by name, an issue always gets the planner, if there is one. */
@@ -121,14 +120,15 @@ export async function investigateWaiting(
   const subjects = await investigateIssues(store, await listIssues(sql, await waiting()), checkouts);
   subjects.sort((a, b) => b.finding.secondsLost - a.finding.secondsLost || b.issue.jobs - a.issue.jobs);
   for (const [at, subject] of subjects.entries()) {
-    // An earlier finding may have merged it away.
-    if (!(await waiting()).includes(subject.issue.id)) continue;
-    const { conclusion, trace } = await investigator.investigate(subject, {
-      byName: false,
-      owed: await owedOn(store, subject.issue),
+    const { issue } = subject;
+    const conclusion = await sql.locked(locksOn('investigate', [issue.id]), async () => {
+      // Another process may have investigated it meanwhile, or an earlier finding merged it away.
+      if (!(await waiting()).includes(issue.id)) return undefined;
+      const done = await investigator.investigate(subject, { byName: false, owed: await owedOn(store, issue) });
+      await conclude(setting, issue, done.conclusion, done.trace);
+      return done.conclusion;
     });
-    await conclude(setting, subject.issue, conclusion, trace);
-    if (conclusion.isOwed)
+    if (conclusion?.isOwed)
       return { issues: subjects.slice(at).map(({ issue }) => issue.id), why: conclusion.faults.join('; ') };
   }
   return undefined;

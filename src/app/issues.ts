@@ -13,7 +13,7 @@ import type { Sql } from '../store/postgres/sql.ts';
 import { type IssueSymptom, symptomsOf } from '../store/postgres/symptoms.ts';
 import { type VerdictReport, verdictsOfIssue } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
-import { Refusal } from './errors.ts';
+import { Missing } from './errors.ts';
 
 export async function allIssues(store: Store): Promise<Issue[]> {
   return listIssues(await store.postgres());
@@ -23,7 +23,7 @@ export async function allIssues(store: Store): Promise<Issue[]> {
 export async function findIssue(sql: Sql, id: number): Promise<Issue> {
   const current = await currentIssueId(sql, id);
   const [issue] = current === undefined ? [] : await listIssues(sql, [current]);
-  if (!issue) throw new Refusal(`There is no issue ${id}. "culprit issues" lists them.`);
+  if (!issue) throw new Missing(`There is no issue ${id}. "culprit issues" lists them.`);
   return issue;
 }
 

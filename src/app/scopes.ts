@@ -18,7 +18,6 @@ export async function chooseRepo(store: Store, named: string | undefined): Promi
 
 export async function openScope(store: Store, named: string | undefined, checkout: string | undefined): Promise<Scope> {
   const repo = await chooseRepo(store, named);
-  const checkouts = await Checkouts.open(checkout);
-  await checkouts.remember(await store.postgres());
+  const checkouts = await Checkouts.open(store, checkout);
   return scopeOf(store, repo, await checkouts.checkoutOf(repo));
 }

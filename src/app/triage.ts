@@ -1,31 +1,41 @@
-import { investigateIssues } from '../investigate/investigate.ts';
-import { Investigator, type InvestigatorOptions } from '../investigate/planning/investigator.ts';
-import type { Problem } from '../sources/problem.ts';
-import { listIssues } from '../store/postgres/issues.ts';
+import type { InvestigatorOptions } from '../investigate/planning/investigator.ts';
+import { Problem } from '../sources/problem.ts';
+import { parseAddress } from '../sources/providers/address.ts';
+import { type Provider, ProviderError, type RunFilter } from '../sources/providers/provider.ts';
+import { keyOf } from '../store/job.ts';
 import { setDefaultBranch } from '../store/postgres/repos.ts';
 import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
-import { Consultant } from '../triage/near/consultant.ts';
-import { settle } from '../triage/settle.ts';
-import { Checkouts } from './checkouts.ts';
+import type { Answering } from './config.ts';
 import { type Ingested, ingest } from './ingest.ts';
-import { type Found, investigateWaiting, type Owed } from './investigations.ts';
+import type { Found, Owed } from './investigations.ts';
+import { issuesIn, Pipeline } from './pipeline.ts';
+import type { RemoteSource } from './remote/read.ts';
+import type { Lead, RemoteRead } from './remote/triage.ts';
+import { applyRetention } from './retention.ts';
 
 export interface Progress {
-  doing: 'Reading' | 'Judging' | 'Investigating';
+  doing: 'Reading' | 'Fetching runs' | 'Judging' | 'Investigating';
   done: number;
   total: number;
   lines?: number;
 }
 
 export interface TriageRequest {
-  sources: string[];
+  sources: (string | RemoteSource)[];
   models: InvestigatorOptions;
   checkout?: string | undefined;
   repo?: string | undefined;
   defaultBranch?: string | undefined;
+  /** For providers. */
+  filter: Partial<RunFilter>;
+  allLogs?: boolean | undefined;
+  answering: Answering;
+  retentionDays?: number | undefined;
   onProblem(problem: Problem): void;
+  onNotice(message: string): void;
   onProgress?: (progress: Progress) => void;
+  onLead?: (lead: Lead) => Promise<void>;
 }
 
 export interface TriageReport extends Pick<Ingested, 'lines' | 'cutShort' | 'skipped'> {
@@ -34,43 +44,88 @@ export interface TriageReport extends Pick<Ingested, 'lines' | 'cutShort' | 'ski
   verdicts: VerdictReport[];
   issues: Found[];
   owed: Owed | undefined;
+  /** By repository. */
+  providers: Map<string, Provider>;
+}
+
+function sortSources({ sources, onProblem }: TriageRequest): { files: string[]; remotes: RemoteSource[] } {
+  const [files, remotes]: [string[], RemoteSource[]] = [[], []];
+  for (const source of sources) {
+    try {
+      const address = typeof source === 'string' && parseAddress(source);
+      if (typeof source !== 'string') remotes.push(source);
+      else if (address) remotes.push({ address });
+      else files.push(source);
+    } catch (error) {
+      if (!(error instanceof ProviderError)) throw error;
+      onProblem(new Problem(String(source), error.message));
+    }
+  }
+  return { files, remotes };
+}
+
+async function readRemotes(pipeline: Pipeline, remotes: RemoteSource[], request: TriageRequest): Promise<RemoteRead[]> {
+  const reads: RemoteRead[] = [];
+  for (const source of remotes) {
+    const read = await (await import('./remote/triage.ts')).triageRemote(pipeline, source, {
+      ...request,
+      onWait: request.onNotice,
+      onProgress: (progress) => request.onProgress?.({ doing: 'Fetching runs', ...progress }),
+    });
+    if (read) reads.push(read);
+  }
+  return reads;
+}
+
+async function answer(store: Store, audiences: (RemoteRead | { repo: string })[], request: TriageRequest): Promise<void> {
+  const { answering, onNotice, onProblem } = request;
+  if (!Object.values(answering).some(Boolean)) return;
+  const { sendAnswers } = await import('./answers/send.ts');
+  for (const audience of audiences) {
+    await sendAnswers(store, { ...answering, ...audience, onSent: onNotice }).catch(({ message }: Error) =>
+      onProblem(new Problem(audience.repo, message)),
+    );
+  }
 }
 
 /** Stores the jobs of the sources, gives each failed one a verdict, and investigates the issues that they hit. */
 export async function triage(store: Store, request: TriageRequest): Promise<TriageReport> {
-  const { sources, repo, defaultBranch, onProblem, onProgress } = request;
-  const [consultant, investigator] = [new Consultant(request.models), new Investigator(request.models)];
-  const checkouts = await Checkouts.open(request.checkout);
-  const { jobs, commits, ...read } = await ingest(store, sources, {
+  const { repo, defaultBranch, onProblem, onProgress } = request;
+  const pipeline = await Pipeline.open(store, request.models, request.checkout);
+  const { files, remotes } = sortSources(request);
+  const { commits, ...read } = await ingest(store, files, {
     given: repo ? { repo } : {},
     onProblem,
     onProgress: ({ jobs, knownJobs, lines }) => onProgress?.({ doing: 'Reading', done: jobs, total: knownJobs, lines }),
   });
   const postgres = await store.postgres();
-  if (defaultBranch) await setDefaultBranch(postgres, [...commits.keys()], defaultBranch);
-  await checkouts.remember(postgres, commits);
-  const { checkoutOf } = checkouts;
-  await settle(store, {
-    checkoutOf,
-    consultant,
-    onProgress: (done, total) => onProgress?.({ doing: 'Judging', done, total }),
-  });
-  const owed = await investigateWaiting(store, investigator, { repos: [...commits.keys()], checkouts });
+  await pipeline.checkouts.remember(commits);
+  const reads = await readRemotes(pipeline, remotes, request);
+  const repos = [...new Set([...commits.keys(), ...reads.map((each) => each.repo)])];
+  if (defaultBranch) await setDefaultBranch(postgres, repos, defaultBranch);
+  // What other processes have stored is theirs to judge.
+  await pipeline.judge(store.role === 'holder' ? undefined : repos, (done, total) =>
+    onProgress?.({ doing: 'Judging', done, total }),
+  );
+  const owed = await pipeline.investigateWaiting(repos);
+  const jobs = [...new Map([read, ...reads].flatMap((each) => each.jobs.map((job) => [keyOf(job), job] as const))).values()];
   const verdicts = await verdictsOf(
     postgres,
     jobs.filter((job) => job.status !== 'passed'),
   );
-  const issues = await listIssues(postgres, [...new Set(verdicts.flatMap((verdict) => verdict.issues))]);
-  const subjects = await investigateIssues(store, issues, {
-    checkoutOf,
-    onProgress: (done, total) => onProgress?.({ doing: 'Investigating', done, total }),
-  });
-  await Promise.all([consultant.cascade.idle(), investigator.cascade.idle()]);
+  const issues = await pipeline.find(issuesIn(verdicts), (done, total) =>
+    onProgress?.({ doing: 'Investigating', done, total }),
+  );
+  await answer(store, [...reads, ...[...commits.keys()].map((name) => ({ repo: name }))], request);
+  await applyRetention(store, request.retentionDays);
+  await pipeline.idle();
   return {
     ...read,
+    lines: reads.reduce((sum, { lines }) => sum + lines, read.lines),
     jobs: jobs.length,
     verdicts,
     owed,
-    issues: subjects.map(({ issue, finding }) => ({ issue, finding })),
+    issues,
+    providers: new Map(reads.map((each) => [each.repo, each.provider])),
   };
 }

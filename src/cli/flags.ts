@@ -3,7 +3,16 @@ import { InvalidArgumentError } from 'commander';
 export interface GlobalFlags {
   json?: boolean;
   data?: string;
+  /** Ignores the servers that the environment names. */
+  embedded?: boolean;
 }
+
+export const CHECKOUT = ['--checkout <dir>', 'the git checkout in which to look for commits'] as const;
+export const COMMENT = ['--comment', 'keep one comment on each failed pull request'] as const;
+export const RERUN = ['--rerun', 'run a known flaky or infrastructure failure again, once'] as const;
+
+/** Wrong usage that only the command itself can tell. */
+export class UsageError extends Error {}
 
 const MAX_INTEGER = 2 ** 31 - 1;
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { visibleText } from '../logs/read/terminal.ts';
+import { UsageError } from './flags.ts';
 import { tell } from './output.ts';
 import { buildProgram } from './program.ts';
 
@@ -11,7 +12,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await buildProgram().parseAsync();
+  const words = process.argv.slice(2);
+  const isBare = words.every((word, at) => /^--(?:json|data(?:=.*)?)$/.test(word) || words[at - 1] === '--data');
+  await buildProgram().parseAsync(isBare ? ['triage', ...words] : words, { from: 'user' });
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
@@ -22,6 +25,6 @@ try {
         .map(visibleText)
         .join('\n')}`,
     );
-    process.exitCode = 1;
+    process.exitCode = error instanceof UsageError ? 2 : 1;
   }
 }

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { each, issueNumber, port, positiveInteger } from './flags.ts';
+import { CHECKOUT, COMMENT, each, issueNumber, positiveInteger, RERUN } from './flags.ts';
+import { addServiceCommands } from './service-commands.ts';
 
 /** Each command's code is loaded only when it runs, so that `explain` never pays for a database. */
 const load = {
@@ -9,7 +10,7 @@ const load = {
   issues: () => import('./commands/issues.ts'),
   log: () => import('./commands/log.ts'),
   investigate: () => import('./commands/investigate.ts'),
-  serve: () => import('./commands/serve.ts'),
+  mcp: () => import('./commands/mcp.ts'),
   sql: () => import('./commands/sql.ts'),
   decide: () => import('./commands/decide.ts'),
   review: () => import('./commands/review.ts'),
@@ -17,8 +18,6 @@ const load = {
 };
 
 const DEFAULT_BUDGET = 4000;
-const DEFAULT_PORT = 7357;
-const CHECKOUT = ['--checkout <dir>', 'the git checkout in which to look for commits'] as const;
 
 function addIssueCommands(program: Command): void {
   const issues = program.command('issues').description('list issues, or show and correct one');
@@ -95,7 +94,7 @@ function addDecisionCommands(program: Command): void {
 
 export function buildProgram(): Command {
   const program = new Command('culprit')
-    .description('Tells you why CI failed.')
+    .description('Tells you why CI failed. With no command, inside a checkout, it says why your branch is red.')
     .version(manifest.version)
     .option('--json', 'print JSON lines')
     .option('--data <dir>', 'the data folder (default: CULPRIT_DATA, or "culprit" in your data folder)')
@@ -112,10 +111,17 @@ export function buildProgram(): Command {
   program
     .command('triage')
     .description('store jobs, and tell the new failures from the repeats')
-    .argument('<source...>', 'logs, folders, archives, JUnit reports, manifests, or - for standard input')
+    .argument('[source...]', "github:owner/repo, gitlab:group/project, a run's or pull request's URL, logs, folders, archives, JUnit reports, manifests, or - for standard input (default: this checkout's remote)")
     .option(...CHECKOUT)
     .option('--repo <name>', 'the repository of jobs outside a manifest')
     .option('--default-branch <name>', 'the branch that changes are merged into')
+    .option('--since <when>', 'how far back to read a provider, such as 12h, 30d or a date (default: 7d)')
+    .option('--branch <name>', "only this branch's runs")
+    .option('--workflow <name>', "only this workflow's runs")
+    .option('--all-logs', 'fetch the log of every passing job, not only a baseline')
+    .option(...COMMENT)
+    .option(...RERUN)
+    .option('--summary', "write the answer to the GitHub job's step summary")
     .action(async (sources, _, command) => (await load.triage()).run(sources, command.optsWithGlobals()));
   addIssueCommands(program);
   program
@@ -142,13 +148,8 @@ export function buildProgram(): Command {
     .command('mcp')
     .description('give a coding agent the tools to investigate, over standard input and output')
     .option(...CHECKOUT)
-    .action(async (_, command) => (await load.serve()).mcp(command.optsWithGlobals()));
-  program
-    .command('serve')
-    .description('serve the same tools over HTTP, on loopback')
-    .option('--port <n>', 'the port, or 0 for any free one', port, DEFAULT_PORT)
-    .option(...CHECKOUT)
-    .action(async (_, command) => (await load.serve()).serve(command.optsWithGlobals()));
+    .action(async (_, command) => (await load.mcp()).run(command.optsWithGlobals()));
+  addServiceCommands(program);
   program
     .command('example')
     .description("triage two weeks of a made-up project's CI")

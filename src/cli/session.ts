@@ -1,11 +1,12 @@
-import { loadConfig } from '../app/config.ts';
+import { loadConfig, loadServers } from '../app/config.ts';
 import { openStore, type Store } from '../store/store.ts';
 import type { GlobalFlags } from './flags.ts';
 import { tell } from './output.ts';
 
-export function openDataFolder(flags: GlobalFlags, command: string): Promise<Store> {
+export function openDataFolder(flags: GlobalFlags, command: string, servers = flags.embedded ? {} : loadServers()): Promise<Store> {
   const { dataFolder, lockTimeoutMs } = loadConfig(flags);
   return openStore(dataFolder, {
+    servers,
     holder: `culprit ${command}`,
     timeoutMs: lockTimeoutMs,
     onWait: (holder) => tell(`Waiting for ${holder}, which is using ${dataFolder}`),

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { DailyBudget } from '../models/budget.ts';
+import { DailyBudget, type SharedSpending } from '../models/budget.ts';
 import type { EmbeddingSource } from '../models/embedding-files.ts';
 import type { Billing } from '../models/model.ts';
 import type { Prices } from '../models/prices.ts';
@@ -19,6 +19,8 @@ export interface CascadeOptions {
   data?: string | undefined;
   /** The cap on each UTC day's spending, shared by all that use the data folder. */
   dayUsd?: number | undefined;
+  /** Extends that cap to other machines. */
+  sharedSpending?: SharedSpending | undefined;
   prices?: Prices | undefined;
   /** The share of confident answers that a higher tier checks. */
   auditShare?: number | undefined;
@@ -31,6 +33,6 @@ export interface CascadeOptions {
 export const folderOf = ({ data = defaultDataFolder() }: CascadeOptions): string => decisionsFolder(data);
 
 export const billingOf = (options: CascadeOptions): Billing => ({
-  budget: new DailyBudget(join(folderOf(options), 'spend'), options.dayUsd),
+  budget: new DailyBudget(join(folderOf(options), 'spend'), options.dayUsd, options.sharedSpending),
   prices: options.prices,
 });

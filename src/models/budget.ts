@@ -8,6 +8,12 @@ const POLL_MS = 20;
 /** Replaces a reservation with what the call really cost. */
 export type Settle = (usd: number) => void;
 
+/** A total that processes with no folder in common can share. */
+export interface SharedSpending {
+  /** Adds to a day's total and says so, unless that would take it past `cap`. */
+  add(day: string, usd: number, cap?: number): Promise<boolean>;
+}
+
 /**
  * A cap on each UTC day's spending, shared by all processes that use the folder. A call's greatest possible cost is
  * written down before the total is read, so calls that start together can't each take the last of it.
@@ -15,12 +21,14 @@ export type Settle = (usd: number) => void;
 export class DailyBudget {
   readonly dayUsd: number;
   readonly #folder: string;
+  readonly #shared: SharedSpending | undefined;
   #inFlight = 0;
   #ledger: { day: string; file: LineFile<[usd: number]>; spent: number } | undefined;
 
-  constructor(folder: string, dayUsd = DEFAULT_DAY_USD) {
+  constructor(folder: string, dayUsd = DEFAULT_DAY_USD, shared?: SharedSpending) {
     if (!(dayUsd >= 0)) throw new RangeError(`The daily cap must be a number of dollars, not ${dayUsd}.`);
     this.#folder = folder;
+    this.#shared = shared;
     this.dayUsd = dayUsd;
   }
 
@@ -45,8 +53,15 @@ export class DailyBudget {
       this.#inFlight -= usd;
       ledger.file.append([[actual - usd]]);
     };
-    if (spent() <= this.dayUsd) return settle;
-    settle(0);
-    return undefined;
+    const shared = this.#shared;
+    if (spent() > this.dayUsd || (shared && !(await shared.add(day, usd, this.dayUsd).catch(() => false)))) {
+      settle(0);
+      return undefined;
+    }
+    return (actual) => {
+      settle(actual);
+      // If this is lost the reservation stands, which errs toward spending less.
+      shared?.add(day, actual - usd).catch(() => {});
+    };
   }
 }

@@ -1,23 +1,47 @@
-import {
-  createMcpHandler,
-  hostHeaderValidationResponse,
-  localhostAllowedHostnames,
-  localhostAllowedOrigins,
-  type McpServer,
-  originValidationResponse,
-} from '@modelcontextprotocol/server';
+import { createMcpHandler } from '@modelcontextprotocol/server';
 import { Hono } from 'hono';
+import { secureHeaders } from 'hono/secure-headers';
+import type { Service } from '../app/service/service.ts';
+import { mcpServer } from '../mcp/server.ts';
+import { type Access, guard } from './access.ts';
+import { apiRoutes } from './api/api.ts';
+import type { ApiSetting } from './api/endpoint.ts';
+import { answerError } from './errors.ts';
+import type { Monitor } from './monitor.ts';
+import { webhookRoutes } from './webhooks.ts';
 
-/** A web page can make a browser call loopback, under its own name too, so foreign hosts and origins are refused. */
-export function routes(mcpServer: () => McpServer): Hono {
-  const mcp = createMcpHandler(mcpServer);
+interface Setting {
+  service: Service;
+  monitor: Monitor;
+  access: Access;
+}
+
+export function workerRoutes({ service, monitor, access }: Setting): Hono {
+  const { store } = service.pipeline;
+  const works = (probe: Promise<unknown>): Promise<boolean> =>
+    probe.then(
+      () => true,
+      () => false,
+    );
   return new Hono()
-    .use(
-      async ({ req: { raw } }, next) =>
-        hostHeaderValidationResponse(raw, localhostAllowedHostnames()) ??
-        originValidationResponse(raw, localhostAllowedOrigins()) ??
-        next(),
-    )
-    .get('/healthz', (context) => context.json({ ok: true }))
+    .use(monitor.requests, secureHeaders({ strictTransportSecurity: false }), guard(access))
+    .onError(answerError(monitor.log))
+    .notFound((context) => context.json({ error: 'There is nothing here. /api/openapi.json describes the API.' }, 404))
+    .get('/healthz', async (context) => {
+      // An embedded engine lives as long as this process, and may be busy for a while.
+      const probes = store.role === 'client' ? [(await store.postgres()).query('SELECT 1'), store.clickhouse.run('SELECT 1')] : [];
+      const [postgres = true, clickhouse = true] = await Promise.all(probes.map(works));
+      // Without ClickHouse, webhooks can still be taken, so the server must stay in its load balancer.
+      return context.json({ ok: postgres && clickhouse, postgres, clickhouse }, postgres ? 200 : 503);
+    })
+    .get('/metrics', () => monitor.metrics(service.queue));
+}
+
+export function serverRoutes(setting: Setting & ApiSetting): Hono {
+  const { service, access, cascade, checkout } = setting;
+  const mcp = createMcpHandler(() => mcpServer({ lease: { use: (work) => work(service.pipeline.store) }, cascade, checkout }));
+  return workerRoutes(setting)
+    .route('/webhooks', webhookRoutes(service, access.webhookSecret))
+    .route('/', apiRoutes(setting))
     .all('/mcp', ({ req }) => mcp.fetch(req.raw));
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BadInput } from '../logs/bad-input.ts';
 import type { JobStatus } from '../logs/line.ts';
+import type { JobDetails } from './job-input.ts';
 import { safeText } from '../logs/read/redact.ts';
 
 const STATUSES: [RegExp, JobStatus | 'skipped'][] = [
@@ -18,7 +19,7 @@ const EPOCH_SECONDS_BELOW = 1e11;
 const [EARLIEST, LATEST] = [Date.UTC(1980, 0), Date.UTC(2200, 0)];
 
 /** A time with no zone is UTC, so that a manifest means the same on every machine. */
-function parseTime(text: string): number {
+export function parseTime(text: string): number {
   if (/^\d{9,13}(?:\.\d+)?$/.test(text))
     return Math.round(Number(text) * (Number(text) < EPOCH_SECONDS_BELOW ? 1000 : 1));
   if (NAMED_MONTH.test(text))
@@ -98,4 +99,9 @@ export function parseManifestRow(line: string): ManifestRow {
   const result = Row.safeParse(Object.fromEntries(fields));
   if (result.success) return result.data;
   throw new BadInput(result.error.issues.map(({ path, message }) => `"${String(path[0])}" ${message}`).join('; '));
+}
+
+/** Nothing, for a job that was skipped. */
+export function detailsOf({ job, status, pullrequest, log: _, junit: __, ...same }: ManifestRow): JobDetails | undefined {
+  return status === 'skipped' ? undefined : { ...same, name: job, status, ...(pullrequest && { pullRequest: pullrequest }) };
 }

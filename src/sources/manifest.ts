@@ -4,7 +4,7 @@ import { BadInput } from '../logs/bad-input.ts';
 import { splitLines } from '../logs/read/decode.ts';
 import { type Content, fileContent } from './content.ts';
 import type { JobInput, SourceItem } from './job-input.ts';
-import { type ManifestRow, parseManifestRow } from './manifest-row.ts';
+import { detailsOf, type ManifestRow, parseManifestRow } from './manifest-row.ts';
 import { Problem, problemWith } from './problem.ts';
 
 function sizeOf(path: string): number {
@@ -25,10 +25,11 @@ function fileNamed(written: string, folder: string): Content {
 }
 
 function jobInput(row: ManifestRow, folder: string, origin: JobInput['origin']): JobInput | undefined {
-  const { job, status, pullrequest, log, junit = [], ...same } = row;
-  if (status === 'skipped') return undefined;
+  const { log, junit = [] } = row;
+  const given = detailsOf(row);
+  if (!given) return undefined;
   return {
-    given: { ...same, name: job, status, ...(pullrequest && { pullRequest: pullrequest }) },
+    given,
     guessed: {},
     log: log ? [fileNamed(log, folder)] : [],
     reports: [...new Set(junit)].map((path) => fileNamed(path, folder)),

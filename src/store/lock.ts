@@ -37,13 +37,20 @@ async function liveHolder(note: string): Promise<string | undefined> {
 /**
  * Takes a data folder. The lock itself is the one that `open` gets from the operating system, which frees it on any
  * kill and can't be lost to a stalled process. A note beside it names the holder, so that others can wait quietly.
+ * Where the holder is a server, `knock` gives a way in instead.
  */
-export async function lockFolder<T>(folder: string, open: () => T | undefined, options: LockOptions): Promise<Lock<T>> {
+export async function lockFolder<T, Door>(
+  folder: string,
+  { open, knock }: { open(): Promise<T | undefined>; knock(): Promise<Door | undefined> },
+  options: LockOptions,
+): Promise<Lock<T> | { door: Door }> {
   const note = join(folder, 'holder');
   const text = `${process.pid} ${options.holder}`;
   const deadline = Date.now() + options.timeoutMs;
   let announced = false;
   while (true) {
+    const door = await knock();
+    if (door) return { door };
     const timedOut = Date.now() >= deadline;
     const claimed = await writeFile(note, text, { flag: 'wx' }).then(
       () => true,
@@ -51,7 +58,7 @@ export async function lockFolder<T>(folder: string, open: () => T | undefined, o
     );
     const holder = claimed ? undefined : await liveHolder(note);
     // The last try ignores the note, whose process id may since have gone to another program.
-    const engine = holder === undefined || timedOut ? open() : undefined;
+    const engine = holder === undefined || timedOut ? await open() : undefined;
     if (engine !== undefined) {
       await writeFile(note, text);
       return { engine, release: () => rm(note, { force: true }) };

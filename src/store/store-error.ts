@@ -2,3 +2,13 @@
 export class StoreError extends Error {
   override readonly name = 'StoreError';
 }
+
+/** Names the server without its password. */
+export function unreachable(variable: string, url: string, error: unknown): StoreError {
+  const { message, code } = error as NodeJS.ErrnoException;
+  const cause = (message || code || 'no answer').split('\n', 1)[0];
+  return new StoreError(`The server at ${new URL(url).host} can't be used: ${cause}. Check it, and ${variable}.`);
+}
+
+export const tooNew = (what: string): StoreError =>
+  new StoreError(`${what} was written by a newer Culprit. Upgrade to open it.`);

@@ -1,72 +1,98 @@
-import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type ClickHouse, openEmbeddedClickHouse } from './clickhouse/engine.ts';
+import type { Connection } from './clickhouse/connection.ts';
+import { type ClickHouse, clickHouseOn } from './clickhouse/engine.ts';
 import { migrateClickHouse } from './clickhouse/migrate.ts';
+import type { ClickHouseServer } from './clickhouse/remote.ts';
+import { knock } from './door/guest.ts';
+import { claimFormat } from './format.ts';
 import { type LockOptions, lockFolder } from './lock.ts';
+import { pair } from './pairing.ts';
 import type { Postgres } from './postgres/sql.ts';
-import { StoreError } from './store-error.ts';
 
-/** Raised by any release whose migrations an older one could not live with. */
-export const FORMAT_VERSION = 1;
+/** A spool file this old was left by a kill, whoever else is at work. */
+const ABANDONED_MS = 86_400_000;
 
 export interface Store {
   clickhouse: ClickHouse;
   /** Starts Postgres on first use, since reading logs and `sql` need none. */
   postgres(): Promise<Postgres>;
+  folder: string;
   /** Where batches gather before they are inserted. */
   spool: string;
+  /** Whether this process holds the folder, uses it through `culprit serve`, or needs only servers. */
+  role: 'holder' | 'guest' | 'client';
   close(): Promise<void>;
 }
 
-const VERSION_FILE = 'culprit-format';
-const OWN_NAMES = ['clickhouse', 'postgres', 'spool'];
+/** An engine with no server named is embedded. */
+export interface Servers {
+  postgres?: string | undefined;
+  clickhouse?: ClickHouseServer | undefined;
+}
 
-/** Runs before any engine opens the folder, so that one which is refused stays untouched. */
-async function claimFormat(folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  const file = join(folder, VERSION_FILE);
-  const names = await readdir(folder);
-  const version = Number(await readFile(file, 'utf8').catch(() => 0));
-  if (version > FORMAT_VERSION) {
-    throw new StoreError(
-      `${folder} was written by a newer Culprit (format ${version}; this one reads ${FORMAT_VERSION}). Upgrade to open it.`,
-    );
+/** How the engines are reached, and what must be let go after them. */
+interface Access extends Pick<Store, 'role'> {
+  connection?: Connection;
+  postgres?: Postgres;
+  release(): Promise<void>;
+}
+
+async function accessTo(folder: string, servers: Servers, options: LockOptions): Promise<Access> {
+  if (servers.postgres && servers.clickhouse) return { role: 'client', release: async () => {} };
+  const open = async (): Promise<Connection | undefined> =>
+    (await import('./clickhouse/embedded.ts')).openEmbeddedClickHouse(join(folder, 'clickhouse'));
+  const lock = await lockFolder(folder, { open, knock: () => knock(folder) }, options);
+  if ('door' in lock) return { role: 'guest', ...lock.door, release: lock.door.connection.close };
+  const release = (): Promise<void> => lock.engine.close().finally(lock.release);
+  return { role: 'holder', connection: lock.engine, release };
+}
+
+async function startPostgres(folder: string, url: string | undefined, clickhouse: ClickHouse): Promise<Postgres> {
+  const postgres = url
+    ? await (await import('./postgres/remote.ts')).openRemotePostgres(url)
+    : await (await import('./postgres/embedded.ts')).openEmbeddedPostgres(join(folder, 'postgres'));
+  try {
+    await (await import('./postgres/migrate.ts')).migratePostgres(postgres);
+    await pair(postgres, clickhouse);
+    return postgres;
+  } catch (error) {
+    await postgres.close();
+    throw error;
   }
-  if (version === FORMAT_VERSION) return;
-  const foreign = version === 0 && names.find((name) => OWN_NAMES.includes(name));
-  if (foreign)
-    throw new StoreError(`${folder} has a "${foreign}" that Culprit did not make. Name another folder with --data.`);
-  await writeFile(`${file}.${process.pid}`, `${FORMAT_VERSION}\n`);
-  await rename(`${file}.${process.pid}`, file);
 }
 
-async function startPostgres(folder: string): Promise<Postgres> {
-  const [{ openEmbeddedPostgres }, { migratePostgres }] = await Promise.all([
-    import('./postgres/engine.ts'),
-    import('./postgres/migrate.ts'),
-  ]);
-  const postgres = await openEmbeddedPostgres(folder);
-  await migratePostgres(postgres);
-  return postgres;
+async function tidySpool(spool: string, olderThanMs: number): Promise<void> {
+  await mkdir(spool, { recursive: true });
+  for (const path of (await readdir(spool)).map((name) => join(spool, name))) {
+    const written = (await stat(path).catch(() => undefined))?.mtimeMs ?? 0;
+    if (written <= Date.now() - olderThanMs) await rm(path, { force: true });
+  }
 }
 
-export async function openStore(folder: string, lockOptions: LockOptions): Promise<Store> {
+export async function openStore(folder: string, options: LockOptions & { servers?: Servers }): Promise<Store> {
+  const { servers = {} } = options;
   await claimFormat(folder);
-  const lock = await lockFolder(folder, () => openEmbeddedClickHouse(join(folder, 'clickhouse')), lockOptions);
-  const clickhouse = lock.engine;
-  const spool = join(folder, 'spool');
-  let postgres: Promise<Postgres> | undefined;
-  await rm(spool, { recursive: true, force: true });
-  await mkdir(spool);
-  await migrateClickHouse(clickhouse);
-  return {
-    clickhouse,
-    spool,
-    postgres: () => (postgres ??= startPostgres(join(folder, 'postgres'))),
-    async close() {
-      await (await postgres?.catch(() => undefined))?.close();
-      clickhouse.close();
-      await lock.release();
-    },
+  const access = await accessTo(folder, servers, options);
+  const { role } = access;
+  let remote: Connection | undefined;
+  let postgres = access.postgres && Promise.resolve(access.postgres);
+  const close = async (): Promise<void> => {
+    await (await postgres?.catch(() => undefined))?.close();
+    await remote?.close();
+    await access.release();
   };
+  try {
+    if (servers.clickhouse && role !== 'guest')
+      remote = await (await import('./clickhouse/remote.ts')).openRemoteClickHouse(servers.clickhouse);
+    const clickhouse = clickHouseOn((remote ?? access.connection) as Connection);
+    const spool = join(folder, 'spool');
+    await tidySpool(spool, role === 'holder' ? 0 : ABANDONED_MS);
+    await migrateClickHouse(clickhouse);
+    const start = (): Promise<Postgres> => startPostgres(folder, servers.postgres, clickhouse);
+    return { clickhouse, folder, spool, role, postgres: () => (postgres ??= start()), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }

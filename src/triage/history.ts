@@ -43,11 +43,18 @@ export const sameCommit = (a: string, b: string): boolean =>
 export const shortCommit = (commit: string): string => commit.slice(0, 7);
 
 /** Equal for all runs of one job. Each entry of a matrix has a name of its own. */
-export const seriesOf = (job: Job): string => `${job.workflow}\n${job.name}`;
+export const seriesOf = (job: Pick<Job, 'workflow' | 'name'>): string => `${job.workflow}\n${job.name}`;
 
 /** Runs in one series are the same job unless their logs say otherwise. */
 export const sameJob = (a: Job, b: Job): boolean =>
   seriesOf(a) === seriesOf(b) && (!a.nameInLog || !b.nameInLog || a.nameInLog === b.nameInLog);
+
+/** Only a log names the base. Without it, a run's attempts are known to test one merge, and a request's runs are not. */
+function sameMerge(a: Job, b: Job): boolean {
+  if (a.base && b.base) return sameCommit(a.base, b.base);
+  const isAboutRequest = a.pullRequest > 0 || b.pullRequest > 0 || a.base !== b.base;
+  return isAboutRequest && a.run && b.run ? a.run === b.run : a.base === b.base;
+}
 
 /** Equal for jobs that tested one line of work: a branch or a pull request. Empty if unknown. */
 export const laneOf = (job: Job): string => (job.pullRequest ? `pull request ${job.pullRequest}` : job.branch);
@@ -104,7 +111,7 @@ export class History {
   /** Other runs of this job that tested the same code. For a pull request, that is the same merge. */
   onSameCode(job: Job): Job[] {
     return this.onCommit(job.commit).filter(
-      (other) => other !== job && sameJob(other, job) && (other.base === job.base || sameCommit(other.base, job.base)),
+      (other) => other !== job && sameJob(other, job) && sameMerge(other, job),
     );
   }
 

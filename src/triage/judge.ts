@@ -3,7 +3,7 @@ import type { Checkout } from '../sources/git.ts';
 import { lineCount, PAGE_LINES } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
 import { dropInvestigations } from '../store/postgres/investigations.ts';
-import { markRegressed, nextIssueId, saveIssues } from '../store/postgres/issues.ts';
+import { type Issue, markRegressed, nextIssueId, saveIssues } from '../store/postgres/issues.ts';
 import { waitingJobs } from '../store/postgres/ledger.ts';
 import type { Sql } from '../store/postgres/sql.ts';
 import { saveLastSeen, saveSymptoms } from '../store/postgres/symptoms.ts';
@@ -12,7 +12,7 @@ import type { Store } from '../store/store.ts';
 import { baselineJobs, type Examined, fetchForExamining } from './examine.ts';
 import { Filings } from './filings.ts';
 import type { History } from './history.ts';
-import { lookUp } from './known.ts';
+import { type Known, lookUp } from './known.ts';
 import { Matcher } from './match.ts';
 import type { NearMatch } from './near/alike.ts';
 import type { Consultant } from './near/consultant.ts';
@@ -73,6 +73,12 @@ export async function judgeWaitingJobs(
   const postgres = await store.postgres();
   const historyOf = (job: Job): History => histories.get(job.repo) as History;
   const waiting = (await waitingJobs(postgres)).flatMap(({ repo, id }) => histories.get(repo)?.job(id) ?? []);
+  const fixes = new Map<string, boolean>();
+  const isFixedIn = async (job: Job, issue: Issue): Promise<boolean> => {
+    const key = `${issue.id} ${job.id}`;
+    if (!fixes.has(key)) fixes.set(key, await holdsFix(job, issue, historyOf(job), await checkoutOf(job.repo)));
+    return fixes.get(key) as boolean;
+  };
   let done = 0;
   const batches = [...batchesOf(waiting, historyOf)];
   const fetch = (batch: Job[] = []): Promise<() => Examined[]> => fetchForExamining(store.clickhouse, batch, historyOf);
@@ -90,19 +96,19 @@ export async function judgeWaitingJobs(
         consultant?.canAnswer && group.length === 1
           ? await consultOn(store, consultant, group[0] as Examined)
           : new Map<string, NearMatch>();
-      await postgres.transaction(async (sql) => {
-        const nextIssue = await nextIssueId(sql);
-        const known = await lookUp(
-          sql,
-          group,
-          [...byModels.values()].map(({ original }) => original.issue),
-        );
-        const matcher = new Matcher(known, nextIssue, async (job, issue) =>
-          holdsFix(job, issue, historyOf(job), await checkoutOf(job.repo)),
-        );
+      const known = await lookUp(
+        postgres,
+        group,
+        [...byModels.values()].map(({ original }) => original.issue),
+      );
+      const match = async (facts: Known, nextIssue: number): Promise<Matcher> => {
+        const matcher = new Matcher(facts, nextIssue, isFixedIn);
         for (const entry of group) await matcher.judge(entry, byModels);
-        await save(sql, matcher);
-      });
+        return matcher;
+      };
+      // A trial run asks git or the provider about fixes now, so that no transaction waits for them.
+      if (known.resolved.length > 0) await match(structuredClone(known), Number.MAX_SAFE_INTEGER / 2);
+      await postgres.transaction(async (sql) => save(sql, await match(known, await nextIssueId(sql))));
       done += group.length;
       onProgress?.(done, waiting.length);
     }

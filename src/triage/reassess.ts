@@ -59,6 +59,6 @@ export async function reassess(postgres: Postgres, repos: Repo[], histories: Map
     await saveAssessments(sql, assessments.flat());
     await saveStandings(sql, standings);
     await closeQuietIssues(sql, names, QUIET_DAYS);
-    await markFresh(sql, names);
+    await markFresh(sql, repos);
   });
 }

@@ -1,48 +1,105 @@
-import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
-import { createAdaptorServer } from '@hono/node-server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { Checkouts } from '../../app/checkouts.ts';
-import { leaseOf } from '../../app/lease.ts';
-import { type McpSetting, mcpServer } from '../../mcp/server.ts';
-import { routes } from '../../server/routes.ts';
-import { openCascade } from '../cascade.ts';
-import type { GlobalFlags } from '../flags.ts';
-import { printJson, tell } from '../output.ts';
-import { openDataFolder } from '../session.ts';
+import { pino } from 'pino';
+import { cascadeOptions } from '../../app/cascade.ts';
+import { type Answering, loadAnswering, loadConfig, loadRetention, loadServers, numberIn } from '../../app/config.ts';
+import { Refusal } from '../../app/errors.ts';
+import { Pipeline } from '../../app/pipeline.ts';
+import { Service } from '../../app/service/service.ts';
+import { Cascade } from '../../decide/cascade.ts';
+import { type Access, type AccessFlags, loadAccess } from '../../server/access.ts';
+import { listen } from '../../server/listen.ts';
+import { Monitor } from '../../server/monitor.ts';
+import { serverRoutes, workerRoutes } from '../../server/routes.ts';
+import { parseAddress } from '../../sources/providers/address.ts';
+import type { Address } from '../../sources/providers/provider.ts';
+import { openDoor } from '../../store/door/host.ts';
+import { type GlobalFlags, UsageError } from '../flags.ts';
+import { printJson } from '../output.ts';
+import { withStore } from '../session.ts';
+import { stopSignal } from '../signals.ts';
 
-interface Flags extends GlobalFlags {
+const DEFAULT_SWEEP_SECONDS = 300;
+/** The longest that a timer can wait. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+interface Flags extends GlobalFlags, AccessFlags, Answering {
+  port?: number;
   checkout?: string;
 }
 
-async function settingOf(flags: Flags, command: string): Promise<McpSetting> {
-  await Checkouts.open(flags.checkout);
-  return {
-    lease: leaseOf(() => openDataFolder(flags, command)),
-    cascade: await openCascade(flags),
-    checkout: flags.checkout,
-  };
+interface Running {
+  service: Service;
+  monitor: Monitor;
+  cascade: Cascade;
+  access: Access;
+  /** Adds a step to the stop. They run last first. */
+  onStop(step: () => Promise<void>): void;
 }
 
-const stopSignal = (): Promise<unknown> => Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-
-export async function mcp(flags: Flags): Promise<void> {
-  const setting = await settingOf(flags, 'mcp');
-  const connection = serveStdio(() => mcpServer(setting));
-  await Promise.race([once(process.stdin, 'end'), stopSignal()]);
-  await setting.lease.close();
-  await connection.close();
+/** Runs a service from `start` until a signal comes. */
+async function runService(flags: Flags, command: string, start: (running: Running) => Promise<object>): Promise<void> {
+  const stopped = stopSignal();
+  const log = pino(
+    { timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
+    pino.destination({ dest: 2, sync: true }),
+  );
+  const [access, answering, retentionDays] = [loadAccess(flags), loadAnswering(flags), loadRetention()];
+  const models = await cascadeOptions(loadConfig(flags), { onNotice: (message) => log.warn(message), onDownload() {} });
+  await withStore(flags, command, async (store) => {
+    if (store.role === 'guest') throw new Refusal(`Another culprit serve is using ${store.folder}.`);
+    const monitor = new Monitor(log);
+    const pipeline = await Pipeline.open(store, models, flags.checkout);
+    const service = await Service.open({ pipeline, answering, retentionDays, observer: monitor });
+    const steps = [(): Promise<void> => service.stop()];
+    try {
+      const cascade = new Cascade(models);
+      const ready = await start({ service, monitor, cascade, access, onStop: (step) => steps.unshift(step) });
+      log.info(ready, `culprit ${command} is ready`);
+      if (flags.json) await printJson([ready]);
+      await stopped;
+      log.info('Stopping');
+    } finally {
+      for (const step of steps) await step().catch(({ message }: Error) => log.error(message));
+    }
+  });
+  // A task that outlasted the stop is back in the queue, and must not keep the process alive.
+  process.exit();
 }
 
-export async function serve(flags: Flags & { port: number }): Promise<void> {
-  const setting = await settingOf(flags, 'serve');
-  const server = createAdaptorServer(routes(() => mcpServer(setting)));
-  await once(server.listen(flags.port, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  if (flags.json) await printJson([{ url }]);
-  else tell(`MCP is at ${url}/mcp`);
-  await stopSignal();
-  server.close();
-  await setting.lease.close();
-  if ('closeAllConnections' in server) server.closeAllConnections();
+function addressOf(source: string): Address {
+  const address = parseAddress(source);
+  if (address) return address;
+  throw new UsageError(`"${source}" is not a repository. Write it as github:owner/repo or gitlab:group/project.`);
+}
+
+function requireServers(what: string): void {
+  const { postgres, clickhouse } = loadServers();
+  if (!postgres || !clickhouse)
+    throw new Refusal(`${what} needs both CULPRIT_POSTGRES_URL and CULPRIT_CLICKHOUSE_URL. Without them, "culprit serve" does the work itself.`);
+}
+
+export function serve(repos: string[], flags: Flags & { port: number; work: boolean }): Promise<void> {
+  const addresses = repos.map(addressOf);
+  const sweepSeconds = numberIn(process.env, 'CULPRIT_SWEEP_SECONDS', 'seconds', 1) ?? DEFAULT_SWEEP_SECONDS;
+  if (!flags.work) requireServers('--no-work');
+  return runService(flags, 'serve', async (running) => {
+    const { service, access, onStop } = running;
+    const { store } = service.pipeline;
+    if (store.role === 'holder') onStop(await openDoor(store));
+    const { url, close } = await listen(serverRoutes({ ...running, checkout: flags.checkout }), access.host, flags.port);
+    onStop(close);
+    if (flags.work) await service.work();
+    await service.sweepEvery(Math.min(MAX_TIMER_MS, sweepSeconds * 1000), addresses);
+    return { url };
+  });
+}
+
+export function worker(flags: Flags): Promise<void> {
+  requireServers('A worker');
+  return runService(flags, 'worker', async (running) => {
+    const { service, access, onStop } = running;
+    const listening = flags.port === undefined ? undefined : await listen(workerRoutes(running), access.host, flags.port);
+    if (listening) onStop(listening.close);
+    await service.work();
+    return { url: listening?.url ?? null };
+  });
 }

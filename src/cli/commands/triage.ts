@@ -1,12 +1,16 @@
 import { join } from 'node:path';
-import { type TriageReport, triage } from '../../app/triage.ts';
+import type { Answer } from '../../app/answers/answer.ts';
+import { loadAnswering, loadRetention } from '../../app/config.ts';
+import type { Lead } from '../../app/remote/triage.ts';
+import { type TriageReport, type TriageRequest, triage } from '../../app/triage.ts';
+import { renderLead } from '../render/answer.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { investigatorOptions } from '../cascade.ts';
-import type { GlobalFlags } from '../flags.ts';
+import { type GlobalFlags, UsageError } from '../flags.ts';
 import { printJson, printLines, reportProblem, showStatus, tell } from '../output.ts';
 import { someOf } from '../render/issue.ts';
 import { progressBar } from '../render/progress.ts';
-import { plural } from '../render/style.ts';
+import { dim, plural } from '../render/style.ts';
 import { renderTriage } from '../render/triage.ts';
 import { withStore } from '../session.ts';
 import { suggester } from '../suggest.ts';
@@ -17,7 +21,14 @@ interface TriageFlags extends GlobalFlags {
   checkout?: string;
   repo?: string;
   defaultBranch?: string;
-  withoutModels?: boolean;
+  since?: string;
+  branch?: string;
+  workflow?: string;
+  allLogs?: boolean;
+  comment?: boolean;
+  rerun?: boolean;
+  summary?: boolean;
+  isExample?: boolean;
 }
 
 function tellOfFiles({ cutShort, skipped }: TriageReport): void {
@@ -35,13 +46,51 @@ function jsonRows({ verdicts, issues }: TriageReport): object[] {
   }));
 }
 
-export async function run(sources: string[], flags: TriageFlags): Promise<void> {
-  const onProgress = progressBar();
-  const options = await investigatorOptions(flags);
-  const models = flags.withoutModels ? { data: options.data } : options;
-  const report = await withStore(flags, 'triage', (store) =>
-    triage(store, { ...flags, sources, models, onProblem: reportProblem, onProgress }),
+async function sourcesOf(named: string[], { checkout }: TriageFlags): Promise<TriageRequest['sources']> {
+  if (named.length > 0) return named;
+  const here = await (await import('../../app/remote/here.ts')).sourceHere(checkout);
+  if (here) return [here];
+  throw new UsageError(
+    'This is no git checkout, so name a source, as in "culprit triage github:owner/repo" or "culprit triage build.log". ' +
+      '"culprit --help" lists the commands.',
   );
+}
+
+function summaryFile({ summary }: TriageFlags): string | undefined {
+  const path = process.env.GITHUB_STEP_SUMMARY;
+  if (summary && !path) throw new UsageError('--summary writes to the file in GITHUB_STEP_SUMMARY, which is not set.');
+  return summary ? path : undefined;
+}
+
+export async function run(named: string[], flags: TriageFlags): Promise<void> {
+  const { branch, workflow, isExample } = flags;
+  const since = flags.since === undefined ? undefined : (await import('../since.ts')).parseSince(flags.since);
+  const [summary, sources, options] = [summaryFile(flags), await sourcesOf(named, flags), await investigatorOptions(flags)];
+  let focused: Answer | undefined;
+  const onLead = async (lead: Lead): Promise<void> => {
+    showStatus('');
+    if (lead.focus) focused = lead.answer;
+    const lines = renderLead(lead, suggester(flags));
+    if (lead.focus && !flags.json) await printLines(lines);
+    else if (lines.length > 0) tell(lines.join('\n'));
+  };
+  const request: TriageRequest = {
+    ...flags,
+    sources,
+    filter: { since, branch, workflow },
+    ...(isExample
+      ? { models: { data: options.data }, answering: {} }
+      : { models: options, answering: loadAnswering(flags), retentionDays: loadRetention() }),
+    onProblem: reportProblem,
+    onNotice: tell,
+    onProgress: progressBar(),
+    onLead,
+  };
+  const report = await withStore({ ...flags, embedded: isExample }, 'triage', async (store) => {
+    const done = await triage(store, request);
+    if (summary) await (await import('../../app/answers/summary.ts')).writeSummary(summary, store, done, focused);
+    return done;
+  });
   showStatus('');
   tellOfFiles(report);
   const { owed } = report;
@@ -49,7 +98,9 @@ export async function run(sources: string[], flags: TriageFlags): Promise<void> 
     tell(
       `${plural(owed.issues.length, 'issue waits', 'issues wait')} for the next triage (${someOf(owed.issues.map((id) => `#${id}`))}), as ${safeText(owed.why)}`,
     );
-  await (flags.json ? printJson(jsonRows(report)) : printLines(renderTriage(report, suggester(flags))));
+  if (flags.json) return printJson(jsonRows(report));
+  const hasSaidAll = focused ? named.length === 1 : report.jobs === 0 && process.exitCode === 1;
+  if (!hasSaidAll) await printLines([...(focused ? ['', dim('In the whole repository:')] : []), ...renderTriage(report, suggester(flags))]);
 }
 
 /** The example has a data folder of its own, so that it never mixes with the user's history, and spends nothing. */
@@ -57,5 +108,5 @@ export async function runExample(folder: string, flags: GlobalFlags): Promise<vo
   const { prepareExample } = await import('../../app/example.ts');
   const { manifest, checkout } = await prepareExample(folder);
   tell("Two weeks of a made-up project's CI: real tools' output, generated history.\n");
-  await run([manifest], { ...flags, checkout, withoutModels: true, data: flags.data ?? join(folder, 'data') });
+  await run([manifest], { ...flags, checkout, isExample: true, data: flags.data ?? join(folder, 'data') });
 }

@@ -33,7 +33,7 @@ export const someOf = (names: string[]): string =>
 
 export function stateOf({ state, closedBy, regressed }: Issue): string {
   if (state === 'open') return regressed ? 'regressed' : 'open';
-  return { person: 'resolved', passed: 'resolved: its pull request passed', quiet: 'resolved: long quiet' }[
+  return { person: 'resolved', passed: 'resolved: its pull request passed', closed: 'resolved: its pull request closed', quiet: 'resolved: long quiet' }[
     closedBy ?? 'person'
   ];
 }

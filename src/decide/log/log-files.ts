@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { redactText } from '../../logs/read/redact.ts';
@@ -66,6 +67,13 @@ export class LogFiles implements History {
         if (rows.some((entry) => entry.kind === 'decision' && entry.id === id)) return true;
     }
     return false;
+  }
+
+  /** Tells this folder's log from those of other machines. Where two processes begin at once, the first row counts. */
+  id(): string {
+    const file = new LineFile<string>(join(this.#folder, 'id'));
+    if (!existsSync(file.path)) file.append([randomUUID()]);
+    return [...file.newRows()].flat()[0] ?? '';
   }
 
   names(): string[] {

@@ -58,7 +58,7 @@ export class Guard {
       if (isAggregate) this.#aggregates.add(name.toLowerCase());
     }
     this.#tableFunctions = new Set(tableFunctions.map((name) => name.toLowerCase()));
-    this.#databases = new Set(databases.map((name) => name.toLowerCase()));
+    this.#databases = new Set(databases.map((name) => name.toLowerCase().replace(/\W/g, '_')));
   }
 
   /** Runs before the engine is asked for the tree. */

@@ -1,7 +1,8 @@
-import { Session } from 'chdb';
 import { StoreError } from '../store-error.ts';
+import { linesOf } from './connection.ts';
+import type { ClickHouse } from './engine.ts';
 import { type Catalogue, Guard } from './guard.ts';
-import { DATABASE, SETTINGS } from './settings.ts';
+import { quoted, type Settings } from './settings.ts';
 
 const MAX_QUERY_CHARS = 20_000;
 const ABOUT_TABLES = /^(?:SHOW TABLES|DESCRIBE TABLE \w+)$/;
@@ -17,25 +18,10 @@ export interface Limits {
 
 export const PERSONS_LIMITS: Limits = { seconds: 120, rows: 10_000_000, bytes: 2 * 2 ** 30 };
 
-const quoted = (text: string): string => `'${text.replace(/[\\']/g, '\\$&')}'`;
-const rowsOf = <Row>(session: Session, sql: string): Row[] => JSON.parse(session.query(sql, 'JSON')).data;
-const namesOf = (session: Session, from: string): string[] =>
-  rowsOf<{ name: string }>(session, `SELECT name FROM ${from}`).map(({ name }) => name);
-
-function catalogueOf(session: Session): Catalogue {
-  const functions = `SELECT f.name AS name, real.categories AS category, real.is_aggregate AS isAggregate
-    FROM system.functions f JOIN system.functions real ON real.name = if(f.alias_to = '', f.name, f.alias_to)`;
-  return {
-    functions: rowsOf(session, functions),
-    tableFunctions: namesOf(session, 'system.table_functions'),
-    databases: namesOf(session, 'system.databases').filter((name) => name !== DATABASE),
-  };
-}
-
 function refusal(error: unknown, { seconds, repo }: Limits): StoreError {
   if (error instanceof StoreError) return error;
-  const { message } = error as Error;
-  const code = [...message.matchAll(/\(([A-Z_]{5,})\)/g)].at(-1)?.[1] ?? '';
+  const { message, type } = error as Error & { type?: string };
+  const code = type ?? [...message.matchAll(/\(([A-Z_]{5,})\)/g)].at(-1)?.[1] ?? '';
   const limits: Record<string, string> = {
     TIMEOUT_EXCEEDED: `ran past its limit of ${seconds} seconds`,
     TOO_SLOW: `would run past its limit of ${seconds} seconds`,
@@ -53,53 +39,70 @@ function refusal(error: unknown, { seconds, repo }: Limits): StoreError {
   );
 }
 
-let guard: Guard | undefined;
+const FUNCTIONS = `SELECT f.name AS name, real.categories AS category, real.is_aggregate AS isAggregate
+  FROM system.functions f JOIN system.functions real ON real.name = if(f.alias_to = '', f.name, f.alias_to)`;
 
-function confine(session: Session, { seconds, bytes, repo }: Limits): void {
-  const withRepo = `(SELECT table AS name FROM system.columns c WHERE database = '${DATABASE}' AND c.name = 'repo')`;
-  const tables = repo === undefined ? [] : namesOf(session, withRepo);
-  const filters = tables.map((table) => `${quoted(`${DATABASE}.${table}`)}: ${quoted(`repo = ${quoted(repo ?? '')}`)}`);
-  session.query(`USE ${DATABASE}; SET ${SETTINGS}, output_format_json_escape_forward_slashes = 0,
-    ${filters.length > 0 ? `additional_table_filters = {${filters.join(', ')}},` : ''}
-    max_execution_time = ${seconds}, max_memory_usage = ${bytes}, readonly = 1`);
-}
+/** Runs queries from outside the product. */
+export class GuardedQueries {
+  readonly #clickhouse: ClickHouse;
+  #functions: Omit<Catalogue, 'databases'> | undefined;
 
-/** Runs a query from outside the product, in a session of its own, and streams its rows as JSON lines. */
-export async function* guardedQuery(folder: string, sql: string, limits: Limits): AsyncGenerator<string> {
-  if (sql.length > MAX_QUERY_CHARS)
-    throw new StoreError(`The query is past the limit of ${MAX_QUERY_CHARS} characters.`);
-  const session = new Session(folder);
-  try {
-    guard ??= new Guard(catalogueOf(session));
+  constructor(clickhouse: ClickHouse) {
+    this.#clickhouse = clickhouse;
+  }
+
+  async *run(sql: string, limits: Limits): AsyncGenerator<string> {
+    if (sql.length > MAX_QUERY_CHARS)
+      throw new StoreError(`The query is past the limit of ${MAX_QUERY_CHARS} characters.`);
+    try {
+      const statement = await this.#checked(sql, limits.hiddenTables ?? []);
+      // The engine's own limit on rows doesn't hold for a stream.
+      let left = limits.rows;
+      for await (const rows of this.#clickhouse.confined(statement, await this.#settings(limits))) {
+        yield* rows.slice(0, left);
+        left -= rows.length;
+        if (left < 0)
+          throw new StoreError(`The query gives more than its limit of ${limits.rows} rows. Narrow it, or aggregate.`);
+      }
+    } catch (error) {
+      throw refusal(error, limits);
+    }
+  }
+
+  async #checked(sql: string, hiddenTables: readonly string[]): Promise<string> {
+    const { text } = this.#clickhouse;
     // This refuses several statements, and a FORMAT clause would break the promise of JSON lines.
-    const statement = session
-      .queryBind('SELECT formatQuerySingleLine({sql:String})', { sql }, 'TSVRaw')
-      .trim()
-      .replace(/ FORMAT \w+$/, '');
-    const isAboutTables = ABOUT_TABLES.test(statement);
-    if (!isAboutTables) {
-      guard.checkWords(statement, limits.hiddenTables ?? []);
-      guard.checkTree(
-        session.query(`EXPLAIN AST ${statement}`, 'TSVRaw').trim().split('\n'),
-        limits.hiddenTables ?? [],
-      );
-    }
-    confine(session, limits);
-    const chunks = isAboutTables
-      ? [await session.queryAsync(statement, { format: 'JSONEachRow' })]
-      : session.queryStream(statement, { format: 'JSONEachRow' });
-    // The engine's own limit on rows doesn't hold for a stream.
-    let left = limits.rows;
-    for await (const chunk of chunks) {
-      const rows = chunk.text().split('\n').filter(Boolean);
-      yield* rows.slice(0, left);
-      left -= rows.length;
-      if (left < 0)
-        throw new StoreError(`The query gives more than its limit of ${limits.rows} rows. Narrow it, or aggregate.`);
-    }
-  } catch (error) {
-    throw refusal(error, limits);
-  } finally {
-    session.close();
+    const formatted = await text('SELECT formatQuerySingleLine({sql:String})', { sql }, 'TabSeparatedRaw');
+    const statement = formatted.trim().replace(/ FORMAT \w+$/, '');
+    if (ABOUT_TABLES.test(statement)) return statement;
+    this.#functions ??= {
+      functions: await this.#clickhouse.rows(FUNCTIONS),
+      tableFunctions: await this.#names('system.table_functions'),
+    };
+    // A server's other databases come and go.
+    const databases = await this.#names('system.databases WHERE name != currentDatabase()');
+    const guard = new Guard({ ...this.#functions, databases });
+    guard.checkWords(statement, hiddenTables);
+    guard.checkTree(linesOf(await text(`EXPLAIN AST ${statement}`, {}, 'TabSeparatedRaw')), hiddenTables);
+    return statement;
+  }
+
+  async #settings({ seconds, bytes, repo }: Limits): Promise<Settings> {
+    const withRepo =
+      "(SELECT table AS name FROM system.columns c WHERE database = currentDatabase() AND c.name = 'repo')";
+    const filters = (repo === undefined ? [] : await this.#names(withRepo)).map(
+      (table) => `${quoted(`${this.#clickhouse.database}.${table}`)}: ${quoted(`repo = ${quoted(repo ?? '')}`)}`,
+    );
+    return {
+      ...(filters.length > 0 && { additional_table_filters: `{${filters.join(', ')}}` }),
+      output_format_json_escape_forward_slashes: 0,
+      max_execution_time: seconds,
+      max_memory_usage: bytes,
+      readonly: 1,
+    };
+  }
+
+  async #names(from: string): Promise<string[]> {
+    return (await this.#clickhouse.rows<{ name: string }>(`SELECT name FROM ${from}`)).map(({ name }) => name);
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { LINE_KINDS, type Line } from '../../logs/line.ts';
 import type { TestResult } from '../../logs/read/junit.ts';
 import type { Facts, Job } from '../job.ts';
+import { ROWS } from './connection.ts';
 import type { ClickHouse } from './engine.ts';
 import { RowFile } from './row-file.ts';
 
@@ -22,22 +23,21 @@ export interface BatchedJob {
 const OWNER = '{repos:Array(String)}[slot + 1], {ids:Array(String)}[slot + 1]';
 const JOB_TIME = '{times:Array(Int64)}[slot + 1]';
 const IS_KEPT = '{kept:Array(UInt8)}[slot + 1] = 1';
-// One thread, bounded blocks and no memory mapping keep memory flat however large the log is.
+// One thread and bounded blocks keep memory flat however large the log is.
 const LOAD_SETTINGS = `SETTINGS max_threads = 1, max_insert_threads = 1, max_block_size = 8192,
-  min_insert_block_size_bytes = 50000000, storage_file_read_method = 'pread', input_format_parallel_parsing = 0`;
+  min_insert_block_size_bytes = 50000000, input_format_parallel_parsing = 0`;
 
 const LOAD_LINES = `
   INSERT INTO log_lines (repo, job_id, n, time, step, kind, text)
   SELECT ${OWNER}, n, fromUnixTimestamp64Milli(if(ms > 0, toInt64(ms), ${JOB_TIME})), step, kind, text
-  FROM file({path:String}, RowBinary, 'slot UInt32, n UInt32, ms Float64, kind Int8, step String, text String')
-  WHERE ${IS_KEPT} ${LOAD_SETTINGS}`;
+  FROM ${ROWS} WHERE ${IS_KEPT} ${LOAD_SETTINGS}`;
+const LINE_ROW = 'slot UInt32, n UInt32, ms Float64, kind Int8, step String, text String';
 
 const LOAD_TESTS = `
   INSERT INTO tests (repo, job_id, n, time, suite, name, status, seconds, detail)
   SELECT ${OWNER}, n, fromUnixTimestamp64Milli(${JOB_TIME}), suite, name, status, seconds, detail
-  FROM file({path:String}, RowBinary,
-    'slot UInt32, n UInt32, suite String, name String, status String, seconds Float64, detail String')
-  WHERE ${IS_KEPT} ${LOAD_SETTINGS}`;
+  FROM ${ROWS} WHERE ${IS_KEPT} ${LOAD_SETTINGS}`;
+const TEST_ROW = 'slot UInt32, n UInt32, suite String, name String, status String, seconds Float64, detail String';
 
 function jobRow({ job, steps, facts }: BatchedJob): object {
   const { id, name, nameInLog, time, pullRequest, firstLine, lastLine, ...same } = job;
@@ -108,13 +108,12 @@ export class JobBatch {
       times: slots.map((job) => job?.time ?? 0),
       kept: slots.map((job) => (job ? 1 : 0)),
     };
-    for (const [file, sql] of [
-      [this.#lines, LOAD_LINES],
-      [this.#tests, LOAD_TESTS],
+    for (const [file, sql, structure] of [
+      [this.#lines, LOAD_LINES, LINE_ROW],
+      [this.#tests, LOAD_TESTS, TEST_ROW],
     ] as const) {
       file.flush();
-      // `file()` reads its path as a glob.
-      if (file.bytes > 0) await clickhouse.run(sql, { ...params, path: file.path.replace(/[*{}]/g, '?') });
+      if (file.bytes > 0) await clickhouse.load(sql, params, { path: file.path, structure });
     }
     await clickhouse.insert('jobs', jobs.map(jobRow));
   }

@@ -1,6 +1,6 @@
 import { type Facts, type Job, type JobKey, keyOf } from '../job.ts';
-import type { ClickHouse, Params } from './engine.ts';
-import { DATABASE } from './settings.ts';
+import type { Params } from './connection.ts';
+import type { ClickHouse } from './engine.ts';
 
 /** The first two tests let ClickHouse use its index, and the last is the exact one. */
 export const AMONG_JOBS = `repo IN {repos:Array(String)} AND job_id IN {ids:Array(String)}
@@ -48,6 +48,8 @@ export async function sampleCommits(clickhouse: ClickHouse, repo: string): Promi
   return rows.map(({ commit }) => commit);
 }
 
+const ON_REQUEST = 'pull_request = {pullRequest:UInt32} AND pull_request != 0';
+
 export interface Place {
   repo: string;
   branch?: string | undefined;
@@ -55,17 +57,39 @@ export interface Place {
   pullRequest?: number | undefined;
 }
 
-/** The latest run of each job there. */
+/** The latest run of each job there. On a pull request, only its latest commit counts. */
 export function latestRuns(
   clickhouse: ClickHouse,
   { repo, branch = '', run = '', pullRequest = 0 }: Place,
 ): Promise<Job[]> {
   return clickhouse.rows(
     `${SELECT_JOBS} WHERE repo = {repo:String} AND (branch = {branch:String} AND branch != '' OR run = {run:String} AND run != ''
-       OR pull_request = {pullRequest:UInt32} AND pull_request != 0)
+       OR ${ON_REQUEST} AND commit IN (
+         SELECT commit FROM jobs WHERE repo = {repo:String} AND ${ON_REQUEST} GROUP BY commit ORDER BY min(jobs.time) DESC LIMIT 1))
      ORDER BY time DESC LIMIT 1 BY workflow, name`,
     { repo, branch, run, pullRequest },
   );
+}
+
+/** For each job name, the latest few passes since then that have a log. */
+export function latestPassingLogs(
+  clickhouse: ClickHouse,
+  repo: string,
+  since: number,
+  count: number,
+): Promise<Pick<Job, 'workflow' | 'name' | 'time'>[]> {
+  return clickhouse.rows(
+    `SELECT workflow, job AS name, toUnixTimestamp64Milli(jobs.time) AS time FROM jobs
+     WHERE repo = {repo:String} AND jobs.time >= fromUnixTimestamp64Milli({since:Int64}) AND status = 'passed' AND log != 'none'
+     ORDER BY time DESC LIMIT {count:UInt32} BY workflow, job`,
+    { repo, since, count },
+  );
+}
+
+/** The ids of those of these jobs that were stored without a log. */
+export async function withoutLogs(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<string[]> {
+  const query = `SELECT job_id AS id FROM jobs WHERE ${AMONG_JOBS} AND log = 'none'`;
+  return (await clickhouse.rows<{ id: string }>(query, among(jobs))).map(({ id }) => id);
 }
 
 export async function factsOf(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<Map<string, Facts>> {
@@ -84,12 +108,29 @@ export async function purgeJobs(clickhouse: ClickHouse, jobs: readonly JobKey[])
   }
   // A view doesn't see deletions, and a kill can part it from its table, so each is worked out afresh.
   const views = await clickhouse.rows<{ name: string; query: string }>(
-    "SELECT name, as_select AS query FROM system.tables WHERE database = {database:String} AND engine = 'MaterializedView'",
-    { database: DATABASE },
+    "SELECT name, as_select AS query FROM system.tables WHERE database = currentDatabase() AND engine = 'MaterializedView'",
   );
   for (const { name, query } of views) {
     const table = name.replace(/_feed$/, '');
     await clickhouse.run(`TRUNCATE TABLE ${table}`);
     await clickhouse.run(`INSERT INTO ${table} ${query}`);
   }
+}
+
+/** Drops the lines and tests of the jobs before this time, and says how many jobs had some. The jobs themselves stay. */
+export async function expireLogs(clickhouse: ClickHouse, before: number): Promise<number> {
+  const isOld = 'time < fromUnixTimestamp64Milli({before:Int64})';
+  const hasLog = `${isOld} AND log IN ('whole', 'cut-short')`;
+  const [due] = await clickhouse.rows<{ jobs: number }>(
+    `SELECT count() AS jobs FROM jobs WHERE ${hasLog} OR ${isOld} AND (repo, job_id) IN (SELECT repo, job_id FROM tests WHERE ${isOld})`,
+    { before },
+  );
+  if (!due?.jobs) return 0;
+  const old = `SELECT repo, job_id FROM \`${clickhouse.database}\`.jobs WHERE ${isOld}`;
+  await clickhouse.run(`ALTER TABLE log_lines DELETE WHERE (repo, job_id) IN (${old})`, { before });
+  await clickhouse.run(`ALTER TABLE tests DELETE WHERE ${isOld}`, { before });
+  await clickhouse.run(`ALTER TABLE jobs UPDATE log = 'expired', first_line = 0, last_line = 0 WHERE ${hasLog}`, {
+    before,
+  });
+  return due.jobs;
 }

@@ -1,5 +1,4 @@
 import type { ClickHouse } from './engine.ts';
-import { DATABASE } from './settings.ts';
 
 /** The tables that hold what a job printed. */
 export const TEXT_TABLES = ['log_lines', 'tests'];
@@ -8,8 +7,7 @@ export const TEXT_TABLES = ['log_lines', 'tests'];
 export async function describeTables(clickhouse: ClickHouse, hidden: readonly string[] = []): Promise<string> {
   const tables = await clickhouse.rows<{ table: string; columns: [name: string, type: string, comment: string][] }>(
     `SELECT table, arrayMap(c -> [c.2, c.3, c.4], arraySort(groupArray((position, name, type, comment)))) AS columns FROM system.columns
-     WHERE database = {database:String} AND table != 'migrations' AND NOT endsWith(table, '_feed') GROUP BY table ORDER BY table`,
-    { database: DATABASE },
+     WHERE database = currentDatabase() AND table NOT IN ('migrations', 'pairing') AND NOT endsWith(table, '_feed') GROUP BY table ORDER BY table`,
   );
   const brief = (type: string): string =>
     type

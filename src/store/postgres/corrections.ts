@@ -82,7 +82,11 @@ export async function retitle(sql: Sql, id: number, title: string): Promise<void
 }
 
 /** Brings verdicts in line with a correction: an issue's first job is new, and the others repeat one that is still in it. */
-export async function restateVerdicts(sql: Sql, issues: number[], by: string): Promise<void> {
+export async function restateVerdicts(
+  sql: Sql,
+  issues: number[],
+  { by, why }: { by: string; why: string },
+): Promise<void> {
   await sql.query(
     `UPDATE symptoms SET first_job = earliest.id, last_job = earliest.id FROM (
        SELECT DISTINCT ON (issue, fingerprint) issue, fingerprint, j.id
@@ -98,11 +102,11 @@ export async function restateVerdicts(sql: Sql, issues: number[], by: string): P
      ), restated AS (
        SELECT repo, id, bool_or(first_job = id) AS opens, min(first_job) FILTER (WHERE issue = ANY($1)) AS first_job
        FROM hits GROUP BY repo, id HAVING bool_or(issue = ANY($1)))
-     UPDATE verdicts v SET settled_by = $2, why = CASE WHEN NOT opens THEN 'their issues were merged' END, same_as = CASE WHEN NOT opens THEN first_job END,
+     UPDATE verdicts v SET settled_by = $2, why = CASE WHEN NOT opens THEN $3 END, same_as = CASE WHEN NOT opens THEN first_job END,
        verdict = CASE WHEN opens THEN 'new' WHEN verdict = 'new' THEN 'repeat' ELSE verdict END
      FROM restated WHERE (v.repo, v.job_id) = (restated.repo, restated.id) AND (opens <> (verdict = 'new') OR NOT opens AND NOT EXISTS (
-       SELECT FROM sightings own JOIN sightings other USING (repo, issue)
-       WHERE (own.repo, own.job_id, other.job_id) = (v.repo, v.job_id, v.same_as)))`,
-    [issues, by],
+       SELECT FROM issue_jobs own JOIN issue_jobs other USING (repo, issue)
+       WHERE (own.repo, own.id, other.id) = (v.repo, v.job_id, v.same_as) AND other.time <= own.time))`,
+    [issues, by, why],
   );
 }

@@ -1,5 +1,6 @@
 import type { Entry, EntryOf, History } from '../../decide/log/entries.ts';
 import type { LogFiles } from '../../decide/log/log-files.ts';
+import { locksOn } from './locks.ts';
 import type { Postgres, Sql } from './sql.ts';
 
 const PAGE_ENTRIES = 2000;
@@ -18,10 +19,15 @@ async function saveEntries(sql: Sql, entries: Entry[]): Promise<void> {
 }
 
 /** Copies what is new in the log's files. Entries and the place reached are saved together, so a kill doubles none. */
-export async function takeInDecisions(postgres: Postgres, files: LogFiles): Promise<void> {
+export function takeInDecisions(postgres: Postgres, files: LogFiles): Promise<void> {
+  return postgres.locked(locksOn('decisions'), () => takeIn(postgres, files));
+}
+
+async function takeIn(postgres: Postgres, files: LogFiles): Promise<void> {
   const taken = await postgres.query<{ name: string; bytes: number }>('SELECT name, bytes FROM decision_files');
-  for (const name of files.names()) {
-    const file = files.file(name, taken.find((known) => known.name === name)?.bytes);
+  for (const day of files.names()) {
+    const name = `${files.id()}/${day}`;
+    const file = files.file(day, taken.find((known) => known.name === name)?.bytes);
     for (const entries of file.newRows()) {
       await postgres.transaction(async (sql) => {
         await saveEntries(sql, entries);

@@ -1,8 +1,8 @@
 import { iso, type Sql } from './sql.ts';
 import type { Blame } from './verdicts.ts';
 
-/** A person resolved it, its pull request passed, or it has long been quiet. */
-export type ClosedBy = 'person' | 'passed' | 'quiet';
+/** A person resolved it, its pull request passed or closed, or it has long been quiet. */
+export type ClosedBy = 'person' | 'passed' | 'closed' | 'quiet';
 
 export const TREND_DAYS = 14;
 
@@ -40,9 +40,10 @@ export async function listIssues(sql: Sql, ids?: number[]): Promise<Issue[]> {
        failed_until AS "failedUntil", min(time) AS "firstSeen", max(time) AS "lastSeen",
        array_agg(DISTINCT name) AS "jobNames", array_remove(array_agg(DISTINCT branch), '') AS branches,
        array_agg(today - time::date) FILTER (WHERE today - time::date < $2) AS ages
-     FROM issues i JOIN issue_jobs hit ON hit.issue = i.id
-     JOIN (SELECT repo, max(time)::date AS today FROM jobs GROUP BY repo) latest ON latest.repo = i.repo
-     WHERE $1::int[] IS NULL OR i.id = ANY($1) GROUP BY i.id ORDER BY max(time) DESC, i.id DESC`,
+     FROM issues i JOIN issue_jobs hit ON hit.issue = i.id AND ($1::int[] IS NULL OR hit.issue = ANY($1))
+     JOIN (SELECT repo, (SELECT max(time)::date FROM jobs WHERE jobs.repo = repos.repo) AS today FROM repos OFFSET 0) latest
+       ON latest.repo = i.repo
+     GROUP BY i.id ORDER BY max(time) DESC, i.id DESC`,
     [ids ?? null, TREND_DAYS],
   );
   return rows.map(({ ages, ...issue }) => {
@@ -68,8 +69,11 @@ export async function currentIssueId(sql: Sql, id: number): Promise<number | und
 /** Holds other writers of issues off until the transaction ends. A sequence would skip numbers after a kill. */
 export async function nextIssueId(sql: Sql): Promise<number> {
   await sql.script('LOCK TABLE issues IN SHARE ROW EXCLUSIVE MODE');
-  const [row] = await sql.query<{ id: number }>('SELECT coalesce(max(id), 0) + 1 AS id FROM issues');
-  return row?.id ?? 1;
+  return (await lastIssueId(sql)) + 1;
+}
+
+export async function lastIssueId(sql: Sql): Promise<number> {
+  return (await sql.query<{ id: number | null }>('SELECT max(id) AS id FROM issues'))[0]?.id ?? 0;
 }
 
 export type NewIssue = Pick<Issue, 'id' | 'repo' | 'title'>;
@@ -108,7 +112,8 @@ export async function markRegressed(sql: Sql, ids: number[]): Promise<void> {
 export async function saveStandings(sql: Sql, standings: Standing[]): Promise<void> {
   await sql.query(
     `UPDATE issues SET blame = given.blame, pull_request = given."pullRequest",
-       closed_by = CASE closed_by WHEN 'person' THEN closed_by ELSE given."closedBy" END
+       closed_by = CASE closed_by WHEN 'person' THEN closed_by ELSE coalesce(given."closedBy",
+         (SELECT 'closed' FROM closed_requests c WHERE (c.repo, c.pull_request) = (issues.repo, given."pullRequest"))) END
      FROM jsonb_to_recordset($1::jsonb) AS given(id int, blame text, "pullRequest" int, "closedBy" text) WHERE issues.id = given.id`,
     [JSON.stringify(standings)],
   );

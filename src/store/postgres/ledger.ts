@@ -10,7 +10,8 @@ export interface Reading {
   faults: number;
 }
 
-export type LedgerEntry = Pick<Job, 'repo' | 'id' | 'name' | 'status' | 'time' | 'branch'> & Reading;
+export type LedgerEntry = Pick<Job, 'repo' | 'id' | 'name' | 'status' | 'time' | 'branch' | 'run' | 'pullRequest'> &
+  Reading;
 
 export const GIVEN_KEYS = 'jsonb_to_recordset($1::jsonb) AS given(repo text, id text)';
 export const keysParam = (jobs: readonly JobKey[]): string =>
@@ -18,7 +19,7 @@ export const keysParam = (jobs: readonly JobKey[]): string =>
 
 export function storedEntries(sql: Sql, jobs: readonly JobKey[]): Promise<LedgerEntry[]> {
   return sql.query(
-    `SELECT repo, id, name, status, time, branch, to_jsonb(sizes) AS sizes, digest, faults
+    `SELECT repo, id, name, status, time, branch, run, pull_request AS "pullRequest", to_jsonb(sizes) AS sizes, digest, faults
      FROM jobs JOIN ${GIVEN_KEYS} USING (repo, id) WHERE state <> 'storing'`,
     [keysParam(jobs)],
   );
@@ -37,9 +38,10 @@ export async function forgetJobs(sql: Sql, jobs: readonly JobKey[]): Promise<voi
 
 export async function beginStoring(sql: Sql, entries: LedgerEntry[]): Promise<void> {
   await sql.query(
-    `INSERT INTO jobs (repo, id, state, name, status, time, branch, sizes, digest, faults)
-     SELECT repo, id, 'storing', name, status, time, branch, sizes, digest, faults FROM jsonb_to_recordset($1::jsonb)
-       AS given(repo text, id text, name text, status text, time timestamptz, branch text, sizes bigint[], digest text, faults int)`,
+    `INSERT INTO jobs (repo, id, state, name, status, time, branch, run, pull_request, sizes, digest, faults)
+     SELECT repo, id, 'storing', name, status, time, branch, run, "pullRequest", sizes, digest, faults FROM jsonb_to_recordset($1::jsonb)
+       AS given(repo text, id text, name text, status text, time timestamptz, branch text, run text,
+         "pullRequest" int, sizes bigint[], digest text, faults int)`,
     [JSON.stringify(entries.map((entry) => ({ ...entry, time: iso(entry.time) })))],
   );
 }
@@ -50,7 +52,7 @@ export async function finishStoring(sql: Sql, jobs: readonly JobKey[]): Promise<
        UPDATE jobs SET state = CASE status WHEN 'passed' THEN 'done' ELSE 'waiting' END
        FROM ${GIVEN_KEYS} WHERE (jobs.repo, jobs.id) = (given.repo, given.id) RETURNING jobs.repo, time)
      INSERT INTO repos (repo, stale_since) SELECT repo, min(time) FROM stored GROUP BY repo
-     ON CONFLICT (repo) DO UPDATE SET stale_since = least(repos.stale_since, excluded.stale_since)`,
+     ON CONFLICT (repo) DO UPDATE SET stale_since = least(repos.stale_since, excluded.stale_since), changes = repos.changes + 1`,
     [keysParam(jobs)],
   );
 }
@@ -62,4 +64,9 @@ export function interruptedJobs(sql: Sql): Promise<JobKey[]> {
 /** Stored jobs with no verdict yet, in the order in which they are judged. */
 export function waitingJobs(sql: Sql): Promise<JobKey[]> {
   return sql.query(`SELECT repo, id FROM jobs WHERE state = 'waiting' ORDER BY repo COLLATE "C", time, arrival`);
+}
+
+export async function oldestUnjudged(sql: Sql): Promise<number | undefined> {
+  const [row] = await sql.query<{ time: number | null }>("SELECT min(time) AS time FROM jobs WHERE state <> 'done'");
+  return row?.time ?? undefined;
 }

@@ -1,16 +1,21 @@
+import { tooNew } from '../store-error.ts';
 import { triage } from './migrations/001-triage.ts';
 import { decisions } from './migrations/002-decisions.ts';
 import { investigations } from './migrations/003-investigations.ts';
+import { service } from './migrations/004-service.ts';
 import type { Postgres } from './sql.ts';
 
 /** Append only. */
-const MIGRATIONS: string[] = [triage, decisions, investigations];
+const MIGRATIONS: string[] = [triage, decisions, investigations, service];
+
+export const MIGRATING = "SELECT pg_advisory_xact_lock(hashtext('culprit migrations'))";
 
 export async function migratePostgres(postgres: Postgres): Promise<void> {
   await postgres.transaction(async (sql) => {
-    await sql.script(`SELECT pg_advisory_xact_lock(hashtext('culprit migrations'));
+    await sql.script(`${MIGRATING};
       CREATE TABLE IF NOT EXISTS migrations (version integer PRIMARY KEY)`);
     const applied = await sql.query('SELECT version FROM migrations');
+    if (applied.length > MIGRATIONS.length) throw tooNew('The Postgres database');
     for (const [index, migration] of MIGRATIONS.entries()) {
       if (index < applied.length) continue;
       await sql.script(migration);

@@ -113,6 +113,7 @@ export interface VerdictReport extends Assessment {
   why: string | null;
   job: string;
   branch: string;
+  run: string;
   time: number;
   knockOn: KnockOn | null;
   note: string | null;
@@ -122,7 +123,7 @@ const REPORT = `
   SELECT j.id, verdict, same_as AS "sameAs",
     ARRAY(SELECT issue FROM sightings s WHERE s.repo = j.repo AND s.job_id = CASE WHEN knock_on IS NULL THEN j.id ELSE same_as END
       GROUP BY issue ORDER BY min(position)) AS issues,
-    blame, settled_by AS "settledBy", why, j.repo, j.name AS job, j.branch, j.time, proof, knock_on AS "knockOn", note
+    blame, settled_by AS "settledBy", why, j.repo, j.name AS job, j.branch, j.run, j.time, proof, knock_on AS "knockOn", note
   FROM verdicts v JOIN jobs j ON (j.repo, j.id) = (v.repo, v.job_id)`;
 
 /** A job that someone cancelled is no failure, so it is left out. */

@@ -39,7 +39,7 @@ export const tables: string[] = [
     branch String,
     pull_request UInt32 COMMENT '0 if none',
     run String,
-    log LowCardinality(String) COMMENT 'whole, cut-short, unreadable or none',
+    log LowCardinality(String) COMMENT 'whole, cut-short, unreadable, expired or none',
     first_line UInt32,
     last_line UInt32,
     steps Array(Tuple(name String, seconds Float64)) CODEC(ZSTD(3)),
@@ -57,6 +57,8 @@ export const tables: string[] = [
     seconds Float64 CODEC(ZSTD(3)),
     detail String CODEC(ZSTD(3))
   ) ENGINE = MergeTree ORDER BY (repo, job_id, n) SETTINGS ${TIDY}`,
+
+  'CREATE TABLE IF NOT EXISTS pairing (id String) ENGINE = MergeTree ORDER BY id',
 
   'CREATE VIEW IF NOT EXISTS test_outcomes AS SELECT repo, job_id, time, suite, name, status, seconds FROM tests',
 

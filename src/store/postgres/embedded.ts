@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { PGlite, type Transaction, types } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
+import { localLocks } from './locks.ts';
 import type { Postgres, Sql } from './sql.ts';
 
 const parseTime = types.parsers[types.TIMESTAMPTZ] as (text: string) => Date;
@@ -12,13 +13,13 @@ const OPTIONS = {
   extensions: { vector },
   // The default of 128 MB is all touched at each start, and the system's file cache does the same job.
   startParams: [...PGlite.defaultStartParams, '-c', 'shared_buffers=16MB'],
-  parsers: { [types.INT8]: Number, [types.TIMESTAMPTZ]: (text: string) => parseTime(text).getTime() },
 };
+const READING = { parsers: { [types.INT8]: Number, [types.TIMESTAMPTZ]: (text: string) => parseTime(text).getTime() } };
 
 function sqlOn(target: PGlite | Transaction): Sql {
   return {
-    query: async <Row>(sql: string, params?: unknown[]) => (await target.query<Row>(sql, params)).rows,
-    script: async (sql) => void (await target.exec(sql)),
+    query: async <Row>(sql: string, params?: unknown[]) => (await target.query<Row>(sql, params, READING)).rows,
+    script: async (sql) => (await target.exec(sql, READING)).flatMap(({ rows }) => rows),
   };
 }
 
@@ -45,6 +46,8 @@ export async function openEmbeddedPostgres(folder: string): Promise<Postgres> {
   return {
     ...sqlOn(pglite),
     transaction: (work) => pglite.transaction((transaction) => work(sqlOn(transaction))),
+    locked: localLocks(),
+    forQueue: async () => ({ db: (await import('pg-boss')).fromPglite(pglite), backend: 'pglite' }),
     close: () => pglite.close(),
   };
 }

@@ -1,0 +1,139 @@
+import pMap from 'p-map';
+import {
+  type Provider,
+  ignoring,
+  type ProviderError,
+  type RemoteJob,
+  type Run,
+  type RunFilter,
+} from '../../sources/providers/provider.ts';
+import { reposNamed } from '../../store/postgres/repos.ts';
+import {
+  markSynced,
+  markSyncedUntil,
+  requestsWithIssues,
+  setRequestState,
+  syncedStamps,
+} from '../../store/postgres/syncing.ts';
+import type { Store } from '../../store/store.ts';
+import { DAY_MS, groupBy } from '../../triage/history.ts';
+import { type CollectOptions, collect } from './collect.ts';
+
+export const BACKFILL_MS = 7 * DAY_MS;
+/** The longest absence that is caught up on unasked. */
+const CATCH_UP_MS = 30 * DAY_MS;
+const LISTS_AT_ONCE = 4;
+/** Runs that are stored together, and so the most that an interruption can waste. */
+const RUNS_IN_A_STEP = 25;
+const FIRST_FAILURES = 5;
+const BASELINE_RUNS = 2;
+
+export interface SyncOptions extends CollectOptions {
+  signal?: AbortSignal | undefined;
+  onProgress?: ((progress: { done: number; total: number; lines: number }) => void) | undefined;
+}
+
+const hasFailed = ({ outcome }: Run): boolean => outcome === 'failed';
+
+/** The latest few of each workflow. */
+export const latestOfEach = (runs: Run[], count: number): Run[] =>
+  [...groupBy(runs, ({ workflow }) => workflow).values()].flatMap((group) => group.slice(0, count));
+
+/** A failure can't be read well without a pass of the same workflow. */
+export function withBaselines(failed: Run[], all: Run[]): Run[] {
+  const workflows = new Set(failed.map(({ workflow }) => workflow));
+  const passes = all.filter(({ outcome, workflow }) => outcome === 'passed' && workflows.has(workflow));
+  return [...latestOfEach(passes, BASELINE_RUNS), ...failed];
+}
+
+/** Brings one repository's runs into the store. A run that is stored whole costs no further call until it changes. */
+export class Sync {
+  /** The ids of the runs that were asked for, whether stored now or before. */
+  readonly runs = new Set<string>();
+  readonly provider: Provider;
+  lines = 0;
+  readonly #store: Store;
+  readonly #options: SyncOptions;
+  /** What could not be had, though the rest went on. */
+  readonly #misses: ProviderError[] = [];
+
+  constructor(store: Store, provider: Provider, options: SyncOptions) {
+    this.#store = store;
+    this.provider = provider;
+    this.#options = options;
+  }
+
+  get miss(): ProviderError | undefined {
+    return this.#misses[0];
+  }
+
+  /** Stores these runs, in this order. */
+  async take(wanted: Run[]): Promise<void> {
+    const { allLogs, signal, onProgress } = this.#options;
+    const runs = [...new Map(wanted.map((run) => [run.id, run])).values()].filter(({ id }) => !this.runs.has(id));
+    const ids = runs.map(({ id }) => id);
+    const stamps = await syncedStamps(await this.#store.postgres(), this.provider.repo, allLogs ? [] : ids);
+    for (const id of ids) this.runs.add(id);
+    const changed = runs.filter(({ id, stamp, outcome }) => outcome !== 'skipped' && stamps.get(id) !== stamp);
+    for (let done = 0; done < changed.length; done += RUNS_IN_A_STEP) {
+      signal?.throwIfAborted();
+      onProgress?.({ done, total: changed.length, lines: this.lines });
+      await this.#step(changed.slice(done, done + RUNS_IN_A_STEP));
+    }
+  }
+
+  /** Stores the runs of a period: the latest failures, then `afterLatest` if a long first read must follow, other failures, and the rest. */
+  async backfill(filter: Partial<RunFilter>, afterLatest?: () => Promise<void>): Promise<void> {
+    const { repo } = this.provider;
+    const sql = await this.#store.postgres();
+    const now = Date.now();
+    const synced = (await reposNamed(sql, [repo]))[0]?.syncedUntil;
+    const syncedUntil = synced ?? now;
+    const since = filter.since ?? Math.max(now - CATCH_UP_MS, Math.min(now - BACKFILL_MS, syncedUntil - DAY_MS));
+    const runs: Run[] = [];
+    for await (const page of this.provider.runs({ ...filter, since })) {
+      this.#options.signal?.throwIfAborted();
+      if (runs.push(...page) > page.length) continue;
+      await this.take(withBaselines(runs.filter(hasFailed).slice(0, FIRST_FAILURES), runs));
+      if (page.length - this.runs.size > RUNS_IN_A_STEP && !synced) await afterLatest?.();
+    }
+    await this.take([...withBaselines(runs.filter(hasFailed), runs), ...runs]);
+    const leavesNoGap = since <= Math.max(syncedUntil, now - CATCH_UP_MS);
+    if (!filter.branch && !filter.workflow && !this.miss && leavesNoGap) await markSyncedUntil(sql, repo, now);
+  }
+
+  /** Asks whether these requests are still open. By default, those that have issues of their own. */
+  async checkRequests(requests?: number[]): Promise<void> {
+    const { repo } = this.provider;
+    const sql = await this.#store.postgres();
+    for (const number of requests ?? (await requestsWithIssues(sql, repo))) {
+      const request = await this.provider.pullRequest(number).catch(ignoring('gone'));
+      await setRequestState(sql, repo, number, request?.isOpen ?? false);
+    }
+  }
+
+  async #step(runs: Run[]): Promise<void> {
+    const jobs: RemoteJob[] = [];
+    const listed: Run[] = [];
+    let stop: unknown;
+    const list = async (run: Run): Promise<void> => {
+      if (stop) return;
+      try {
+        jobs.push(...((await this.provider.jobsOf(run).catch(ignoring('gone'))) ?? []));
+        listed.push(run);
+      } catch (error) {
+        stop ??= error;
+      }
+    };
+    await pMap(runs, list, { concurrency: LISTS_AT_ONCE });
+    jobs.sort((a, b) => b.time - a.time);
+    const { missed, lines } = await collect(this.#store, this.provider, jobs, this.#options);
+    this.lines += lines;
+    const broken = new Set(jobs.filter(({ id }) => missed.has(id)).map(({ run }) => run));
+    const whole = listed.filter(({ id, outcome }) => outcome !== 'running' && !broken.has(id));
+    await markSynced(await this.#store.postgres(), this.provider.repo, whole);
+    this.#misses.push(...missed.values());
+    stop ??= [...missed.values()].find(({ trouble }) => trouble === 'limit' || trouble === 'setup');
+    if (stop) throw stop;
+  }
+}

@@ -1,0 +1,58 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { MiddlewareHandler } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { urlIn } from '../app/config.ts';
+import { Refusal } from '../app/errors.ts';
+
+const LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i;
+const PROXY_HEADERS = ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'x-real-ip'];
+/** A webhook proves itself by its signature. */
+const NEEDS_NO_TOKEN = /^\/(?:healthz|webhooks\/git(?:hub|lab))$/;
+
+export interface AccessFlags {
+  host: string;
+  publicUrl?: string | undefined;
+}
+
+export interface Access {
+  host: string;
+  publicUrl: URL | undefined;
+  token: string | undefined;
+  webhookSecret: string | undefined;
+}
+
+export function loadAccess({ host, publicUrl: named }: AccessFlags, env = process.env): Access {
+  const publicUrl = named ? urlIn({ '--public-url': named }, '--public-url') : urlIn(env, 'CULPRIT_PUBLIC_URL');
+  const token = env.CULPRIT_TOKEN?.trim() || undefined;
+  const exposure = LOOPBACK.test(host) ? publicUrl && 'With a public URL' : `On ${host || 'every address'}`;
+  if (exposure && !token)
+    throw new Refusal(`${exposure}, others can reach your logs. Set CULPRIT_TOKEN to a long random secret first.`);
+  const webhookSecret = env.CULPRIT_WEBHOOK_SECRET || undefined;
+  return { host, token, webhookSecret, publicUrl: publicUrl ? new URL(publicUrl) : undefined };
+}
+
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+const urlOf = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
+
+/** A web page can make a browser call loopback, under its own name too, so foreign hosts and origins are refused. */
+export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
+  const refuse = (message: string): HTTPException => new HTTPException(403, { message });
+  return async (context, next) => {
+    const { req } = context;
+    const called = urlOf(`http://${req.header('host')}`);
+    const isOwnName = called && (LOOPBACK.test(called.hostname) || called.hostname === publicUrl?.hostname);
+    if (LOOPBACK.test(host) && !isOwnName)
+      throw refuse('That Host is not allowed. Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL.');
+    const origin = req.header('origin');
+    if (origin !== undefined && origin !== publicUrl?.origin && (!called || urlOf(origin)?.host !== called.host))
+      throw refuse('That Origin is not allowed.');
+    if (NEEDS_NO_TOKEN.test(req.path)) return next();
+    // A proxy may rewrite Host to loopback.
+    if (!token && PROXY_HEADERS.some((name) => req.header(name)))
+      throw refuse('Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL and CULPRIT_TOKEN.');
+    const offered = /^Bearer +(.*)$/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
+    if (!token || timingSafeEqual(digest(offered), digest(token))) return next();
+    context.header('WWW-Authenticate', 'Bearer');
+    throw new HTTPException(401, { message: 'Send the token as "Authorization: Bearer TOKEN".' });
+  };
+}

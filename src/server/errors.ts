@@ -1,0 +1,26 @@
+import type { ErrorHandler, MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import type { Logger } from 'pino';
+import { Missing, Refusal } from '../app/errors.ts';
+import { BadInput } from '../logs/bad-input.ts';
+import { safeText } from '../logs/read/redact.ts';
+import { StoreError } from '../store/store-error.ts';
+
+/** The one place where errors become responses. What was not written for users stays in the log. */
+export function answerError(log: Logger): ErrorHandler {
+  return (error, context) => {
+    const isUsers = error instanceof Refusal || error instanceof BadInput || error instanceof StoreError;
+    const status = error instanceof HTTPException ? error.status : error instanceof Missing ? 404 : isUsers ? 400 : 500;
+    if (status === 500) log.error({ stack: safeText(error.stack ?? '') }, safeText(error.message));
+    return context.json({ error: status === 500 ? "Culprit failed. The server's log says why." : safeText(error.message) }, status);
+  };
+}
+
+export const limitedTo = (mebibytes: number): MiddlewareHandler =>
+  bodyLimit({
+    maxSize: mebibytes * 2 ** 20,
+    onError() {
+      throw new HTTPException(413, { message: `The request is past the limit of ${mebibytes} MiB.` });
+    },
+  });

@@ -1,0 +1,55 @@
+import { Session } from 'chdb';
+import { type Connection, linesOf, ROWS } from './connection.ts';
+import { DATABASE, quoted, SETTINGS, type Settings } from './settings.ts';
+
+function setUp(session: Session, settings: Settings = {}): void {
+  const assignments = Object.entries({ ...SETTINGS, ...settings }).map(
+    ([name, value]) => `${name} = ${typeof value === 'number' ? value : quoted(value)}`,
+  );
+  session.query(`USE ${DATABASE}; SET ${assignments.join(', ')}`);
+}
+
+/** Opens chDB, or gives nothing if another process has its folder. */
+export function openEmbeddedClickHouse(folder: string): Connection | undefined {
+  let session: Session;
+  try {
+    session = new Session(folder);
+  } catch (error) {
+    if ((error as Error).name === 'ChdbConnectionError') return undefined;
+    throw error;
+  }
+  session.query(`CREATE DATABASE IF NOT EXISTS ${DATABASE}`);
+  // With no memory mapping, a file of any size is loaded in little memory.
+  setUp(session, { storage_file_read_method: 'pread' });
+  const text: Connection['text'] = async (sql, params, format) =>
+    (await session.queryBindAsync(sql, params, { format })).text();
+  const run: Connection['run'] = async (sql, params = {}) => void (await text(sql, params, 'JSONEachRow'));
+  return {
+    database: DATABASE,
+    text,
+    run,
+    insertLines: async (table, values) => void (await session.insert({ table, values, format: 'JSONEachRow' })),
+    load: (sql, params, { path, structure }) =>
+      run(sql.replace(ROWS, `file({path:String}, RowBinary, ${quoted(structure)})`), {
+        ...params,
+        // `file()` reads its path as a glob.
+        path: path.replace(/[*{}]/g, '?'),
+      }),
+    async *confined(sql, settings) {
+      const own = new Session(folder);
+      try {
+        setUp(own, settings);
+        // Only a SELECT can be streamed.
+        const chunks = /^(?:SHOW|DESCRIBE)/.test(sql)
+          ? [await own.queryAsync(sql, { format: 'JSONEachRow' })]
+          : own.queryStream(sql, { format: 'JSONEachRow' });
+        for await (const chunk of chunks) yield linesOf(chunk.text());
+      } finally {
+        own.close();
+      }
+    },
+    // The session runs one statement at a time, so whatever comes next waits for them.
+    stopInserts: async () => {},
+    close: async () => session.close(),
+  };
+}
