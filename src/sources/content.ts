@@ -3,6 +3,7 @@ import { createGunzip } from 'node:zlib';
 import { BadInput } from '../logs/bad-input.ts';
 import type { Bytes } from '../logs/read/decode.ts';
 import { asBadInput } from './problem.ts';
+import { ProviderError } from './providers/provider.ts';
 
 export const MAX_FILE_BYTES = 2 * 2 ** 30;
 /** Real logs shrink up to some hundred times. Only files made to explode come near deflate's ceiling of 1,032. */
@@ -17,7 +18,7 @@ export interface Content {
   name: string;
   /** In bytes, before unpacking; -1 if unknown. */
   size: number;
-  /** Nothing is opened until this is iterated. Its errors are all `BadInput`. */
+  /** Nothing is opened until this is iterated. Its errors are all `BadInput`, or a download's `ProviderError`. */
   bytes: Bytes;
 }
 
@@ -93,7 +94,7 @@ export function contentOf(name: string, size: number, open: () => Bytes | Promis
         yield chunk;
       }
     } catch (error) {
-      throw asBadInput(error);
+      throw error instanceof ProviderError ? error : asBadInput(error);
     }
   }
   return { name, size, bytes: read() };

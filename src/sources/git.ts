@@ -3,26 +3,31 @@ import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { splitLines } from '../logs/read/decode.ts';
 import { safeText } from '../logs/read/redact.ts';
+import type { Commits } from './commits.ts';
 
 export const MAX_COMMITS = 300;
-const MAX_LINES_PER_FILE = 2000;
-const MAX_LINE_CHARS = 300;
+export const MAX_LINES_PER_FILE = 2000;
+export const MAX_LINE_CHARS = 300;
 const COMMIT_MARK = '\x01';
 
 export interface FileChange {
   path: string;
   added: string[];
   removed: string[];
+  /** With the lines around each change. Only a provider gives it, as a checkout can be asked again. */
+  patch?: string;
 }
 
 export interface Commit {
   hash: string;
   subject: string;
   files: FileChange[];
+  /** Its files were not fetched, to save calls. */
+  unread?: boolean;
 }
 
 /** Commits come from logs and manifests, so nothing else may reach git's command line in their place. */
-const isHash = (text: string): boolean => /^[0-9a-f]{4,64}$/.test(text);
+export const isHash = (text: string): boolean => /^[0-9a-f]{4,64}$/.test(text);
 
 async function parseLog(lines: AsyncIterable<string[]>): Promise<Commit[]> {
   const commits: Commit[] = [];
@@ -49,7 +54,7 @@ async function parseLog(lines: AsyncIterable<string[]>): Promise<Commit[]> {
 }
 
 /** Reads a git repository's history, and never changes it. */
-export class Checkout {
+export class Checkout implements Commits {
   readonly root: string;
 
   private constructor(root: string) {

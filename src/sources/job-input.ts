@@ -1,3 +1,4 @@
+import type { StepTiming } from '../store/clickhouse/job-batch.ts';
 import type { Job } from '../store/job.ts';
 import type { Content } from './content.ts';
 import type { Problem } from './problem.ts';
@@ -12,6 +13,12 @@ export interface JobInput {
   guessed: JobDetails;
   log: (Content & { step?: string })[];
   reports: Content[];
+  /** A provider's timings. They win over the log's, so that jobs with and without a log compare. */
+  steps?: StepTiming[];
+  /** What a provider says of the job's end. It is stored as the last line. */
+  remark?: string | undefined;
+  /** The provider no longer has the log. */
+  expired?: boolean;
   /** The manifest row that named it, or else its own path. */
   origin: { file: string; row?: number };
 }

@@ -14,6 +14,7 @@ import { type Problem, problemWith } from './problem.ts';
 /** The repository of a job that names none. */
 export const LOCAL_REPO = 'local';
 const MAX_STEPS = 1000;
+const REMARK_STEP = 'CI provider';
 
 export interface JobSink {
   addLine(line: Line): void;
@@ -46,6 +47,13 @@ class Tally {
     this.steps.push({ name: step, seconds: 0 });
     this.#stepStart = time;
   }
+
+  /** Numbers a line that follows the log and is no part of it. */
+  remark(text: string, time = 0): Line {
+    const n = ++this.lastLine;
+    this.firstLine ||= n;
+    return { n, time, step: REMARK_STEP, kind: 'error', text: `[${REMARK_STEP}] ${text}` };
+  }
 }
 
 async function* hashed(bytes: Bytes, hash: Hash): AsyncGenerator<Uint8Array> {
@@ -68,7 +76,7 @@ function looseId({ origin }: JobInput, tally: Tally, digest: string, shared: boo
 }
 
 function logState(input: JobInput, tally: Tally, logFailed: boolean): LogState {
-  if (input.log.length === 0) return 'none';
+  if (input.log.length === 0) return input.expired ? 'expired' : 'none';
   if (!tally.hasText) return 'unreadable';
   return logFailed || tally.summary.cutShort ? 'cut-short' : 'whole';
 }
@@ -86,7 +94,7 @@ function describe(
     // Output that doesn't say how it ended was handed over because it failed.
     status: given.status ?? summary.status ?? tests ?? 'failed',
     time: given.time ?? startTime ?? guessed.time ?? Date.now(),
-    seconds: startTime && endTime ? Math.max(0, endTime - startTime) / 1000 : 0,
+    seconds: given.seconds ?? (startTime && endTime ? Math.max(0, endTime - startTime) / 1000 : 0),
     commit: given.commit ?? summary.commit ?? '',
     base: given.base ?? summary.base ?? '',
     branch: given.branch ?? summary.branch ?? '',
@@ -119,7 +127,8 @@ async function readReports(input: JobInput, sink: JobSink, tally: Tally, hash: H
 
 /**
  * Streams a job's reports and log into `sink`. It gives several jobs for a file that holds several, and none for a loose
- * file with nothing usable in it. A manifest's job stands even if its files don't.
+ * file with nothing usable in it. A manifest's job stands even if its files don't. A download that breaks throws,
+ * after the job's slot in the sink is closed.
  */
 export async function readJob(input: JobInput, sink: JobSink): Promise<{ jobs: ReadJob[]; problems: Problem[] }> {
   const { id } = input.given;
@@ -127,6 +136,7 @@ export async function readJob(input: JobInput, sink: JobSink): Promise<{ jobs: R
   const tallies: Tally[] = [];
   let tally = new Tally();
   const jobEnd = (summary: LogSummary): void => {
+    if (input.remark) sink.addLine(tally.remark(input.remark, summary.endTime));
     tallies.push(Object.assign(tally, { summary, slot: sink.endJob() }));
     tally = new Tally();
   };
@@ -156,7 +166,7 @@ export async function readJob(input: JobInput, sink: JobSink): Promise<{ jobs: R
         log: logState(input, read, logFailed),
         ...describe({ ...input, guessed }, read),
       },
-      steps: read.steps,
+      steps: input.steps?.length ? input.steps.slice(0, MAX_STEPS) : read.steps,
       facts: read.summary.facts,
       sizes: sizesOf(input),
       digest,

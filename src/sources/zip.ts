@@ -33,10 +33,12 @@ async function* readEntry(zip: ZipFile, entry: Entry): AsyncGenerator<Uint8Array
 }
 
 /** Limits are checked against the sizes that the archive declares, which the reader then holds it to. */
-export async function openArchive(path: string): Promise<Archive> {
+export async function openArchive(path: string, inMemory?: Buffer): Promise<Archive> {
   let zip: ZipFile | undefined;
   try {
-    const opened = await promisify<string, yauzl.Options, ZipFile>(yauzl.open)(path, { autoClose: false });
+    const opened = inMemory
+      ? await promisify<Buffer, yauzl.Options, ZipFile>(yauzl.fromBuffer)(inMemory, {})
+      : await promisify<string, yauzl.Options, ZipFile>(yauzl.open)(path, { autoClose: false });
     zip = opened;
     if (zip.entryCount > MAX_ARCHIVE_ENTRIES)
       throw new BadInput(`it has more than the limit of ${MAX_ARCHIVE_ENTRIES} entries`);

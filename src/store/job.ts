@@ -1,7 +1,10 @@
 import type { JobStatus } from '../logs/line.ts';
 
-/** `unreadable` covers a log that is missing, empty or binary. `none` means that the job came without one. */
-export type LogState = 'whole' | 'cut-short' | 'unreadable' | 'none';
+/**
+ * `unreadable` covers a log that is missing, empty or binary. `expired` means that the provider has deleted it, and
+ * `none` that the job came without one.
+ */
+export type LogState = 'whole' | 'cut-short' | 'unreadable' | 'expired' | 'none';
 
 export interface JobKey {
   repo: string;

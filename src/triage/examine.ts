@@ -22,6 +22,7 @@ const NO_CAUSE: Record<LogState, string> = {
   whole: 'No cause found',
   'cut-short': 'No cause found, and the log is cut short',
   unreadable: 'No cause found, as the log is missing or unreadable',
+  expired: 'No cause found, as the log has expired',
   none: 'No cause found, as the log is missing',
 };
 

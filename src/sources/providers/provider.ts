@@ -11,6 +11,7 @@ export interface Address {
   /** As a URL or a remote named it. Without one, it is the server that the environment names. */
   host?: string | undefined;
   repo: string;
+  /** For `Provider.run`. It is `job-ID` where a URL names only a job. */
   run?: string | undefined;
   pullRequest?: number | undefined;
 }
@@ -108,10 +109,24 @@ export class ProviderError extends Error {
   readonly trouble: Trouble;
   /** Epoch milliseconds. */
   readonly retryAt: number | undefined;
+  /** Of the reply that caused it. */
+  readonly status: number | undefined;
 
-  constructor(trouble: Trouble, message: string, retryAt?: number) {
+  constructor(trouble: Trouble, message: string, retryAt?: number, status?: number) {
     super(message);
     this.trouble = trouble;
     this.retryAt = retryAt;
+    this.status = status;
   }
 }
+
+export const isTrouble = (error: unknown, ...troubles: Trouble[]): error is ProviderError =>
+  error instanceof ProviderError && troubles.includes(error.trouble);
+
+/** For `catch`: these troubles give nothing. */
+export const ignoring =
+  (...troubles: Trouble[]) =>
+  (error: unknown): undefined => {
+    if (!isTrouble(error, ...troubles)) throw error;
+    return undefined;
+  };
