@@ -1,4 +1,6 @@
-import { type Checkout, MAX_COMMITS } from '../sources/git.ts';
+import type { Commits } from '../sources/commits.ts';
+import { Checkout, type Commit, MAX_COMMITS } from '../sources/git.ts';
+import { ProviderError } from '../sources/providers/provider.ts';
 import type { Facts, Job } from '../store/job.ts';
 import type { Issue } from '../store/postgres/issues.ts';
 import type { IssueSymptom } from '../store/postgres/symptoms.ts';
@@ -48,7 +50,22 @@ export interface Case extends Timeline {
   issue: Issue;
   symptoms: IssueSymptom[];
   facts: Map<string, Facts>;
-  checkout: Checkout | undefined;
+  checkout: Commits | undefined;
+}
+
+/** The commits, or the reason why they are not to be had. */
+async function commitsBetween(source: Commits, from: string, to: string): Promise<Commit[] | string> {
+  const range = `${shortCommit(from)}..${shortCommit(to)}`;
+  const lacking =
+    source instanceof Checkout
+      ? `the checkout lacks ${range}; fetch it, or name another with --checkout`
+      : `the provider lacks ${range}; name a checkout that has it with --checkout`;
+  try {
+    return (await source.between(from, to)) ?? lacking;
+  } catch (error) {
+    if (!(error instanceof ProviderError)) throw error;
+    return `${range} could not be fetched. ${error.message.replace(/\.$/, '')}`;
+  }
 }
 
 /** Suspects, or the reason why there are none. */
@@ -67,8 +84,8 @@ async function findSuspects(
   }
   if (!checkout) return 'name a checkout with --checkout to rank the commits';
   const range = `${shortCommit(lastGood.commit)}..${shortCommit(firstBad.commit)}`;
-  const commits = await checkout.between(lastGood.commit, firstBad.commit);
-  if (!commits) return `the checkout lacks ${range}; fetch it, or name another with --checkout`;
+  const commits = await commitsBetween(checkout, lastGood.commit, firstBad.commit);
+  if (typeof commits === 'string') return commits;
   const sign = outsideSignOf(symptoms, bracket);
   const admitted = sign ? commits.filter(sign.admits) : commits;
   const survey = await surveyOf(checkout, firstBad.commit, admitted, symptoms);
@@ -77,9 +94,13 @@ async function findSuspects(
   const inDoubt = comesAndGoes || sign !== undefined || mayBeImage;
   const ranked = rankSuspects(admitted, cluesOf(symptoms), { ...survey, differences, inDoubt });
   const mayBeOutside = sign || differences.some(({ fact }) => FROM_OUTSIDE.test(fact));
+  const readCount = commits.filter(({ unread }) => !unread).length;
+  const sawAll = readCount === commits.length;
   const suspects =
-    ranked.length === 0 && steady && !mayBeOutside && issue.blame !== 'flaky' ? onlyCandidate(commits) : ranked;
-  const read = commits.length === MAX_COMMITS ? `the latest ${MAX_COMMITS} commits of ${range}` : `${range}`;
+    ranked.length === 0 && sawAll && steady && !mayBeOutside && issue.blame !== 'flaky'
+      ? onlyCandidate(commits)
+      : ranked;
+  const read = !sawAll || readCount === MAX_COMMITS ? `the latest ${readCount} commits of ${range}` : range;
   return suspects.length > 0 ? suspects : `${sign ? `${sign.note}, and ` : ''}nothing in ${read} relates to the error`;
 }
 

@@ -1,4 +1,4 @@
-import type { Checkout } from '../sources/git.ts';
+import type { Commits } from '../sources/commits.ts';
 import { factsOf } from '../store/clickhouse/jobs.ts';
 import type { Job } from '../store/job.ts';
 import { conclusionsOf } from '../store/postgres/investigations.ts';
@@ -14,7 +14,7 @@ import { scopeOf } from './tools/scope.ts';
 import type { Facts } from './verify.ts';
 
 export interface InvestigateOptions {
-  checkoutOf(repo: string): Promise<Checkout | undefined>;
+  checkoutOf(repo: string): Promise<Commits | undefined>;
 
   onProgress?: (done: number, total: number) => void;
 }

@@ -1,4 +1,5 @@
-import type { Checkout, Commit } from '../sources/git.ts';
+import type { Commits } from '../sources/commits.ts';
+import { Checkout, type Commit } from '../sources/git.ts';
 import { patchOf, snapshotOf } from '../sources/git-files.ts';
 import type { IssueSymptom } from '../store/postgres/symptoms.ts';
 import { cluesOf } from './clues.ts';
@@ -16,21 +17,29 @@ export interface Survey {
 }
 
 export async function surveyOf(
-  checkout: Checkout,
+  checkout: Commits,
   firstBad: string,
   commits: Commit[],
   symptoms: IssueSymptom[],
 ): Promise<Survey> {
   const survey: Survey = { reaches: [], packages: new Map() };
-  const tracer = new Tracer(await snapshotOf(checkout, firstBad));
-  for (const symptom of symptoms.slice(0, MAX_TRACED_SYMPTOMS)) {
-    const reach = await tracer.reachOf(cluesOf([symptom]));
-    if (reach) survey.reaches.push(reach);
+  // Following code through a provider would cost a call for each file.
+  if (checkout instanceof Checkout) {
+    const tracer = new Tracer(await snapshotOf(checkout, firstBad));
+    for (const symptom of symptoms.slice(0, MAX_TRACED_SYMPTOMS)) {
+      const reach = await tracer.reachOf(cluesOf([symptom]));
+      if (reach) survey.reaches.push(reach);
+    }
   }
   for (const commit of commits) {
-    const paths = commit.files.map(({ path }) => path).filter((path) => DEPENDENCY_FILE.test(path));
-    if (paths.length > 0 && survey.packages.size < MAX_PATCHES)
-      survey.packages.set(commit, packagesChangedBy(await patchOf(checkout, commit.hash, paths)));
+    const files = commit.files.filter(({ path }) => DEPENDENCY_FILE.test(path));
+    if (files.length === 0 || survey.packages.size >= MAX_PATCHES) continue;
+    const paths = files.map(({ path }) => path);
+    const patch =
+      checkout instanceof Checkout
+        ? await patchOf(checkout, commit.hash, paths)
+        : files.map((file) => file.patch).join('\n');
+    survey.packages.set(commit, packagesChangedBy(patch));
   }
   return survey;
 }

@@ -1,6 +1,7 @@
 import { BadInput } from '../logs/bad-input.ts';
 import { PassingLines } from '../logs/baseline.ts';
 import type { LineKind } from '../logs/line.ts';
+import { ProviderError } from '../sources/providers/provider.ts';
 import { failedTestsOf, readLog, scanLines } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
 import { currentIssueId, jobsOfIssues, listIssues } from '../store/postgres/issues.ts';
@@ -114,7 +115,7 @@ async function checkSuspect(
   { commit, why }: Claim['suspects'][0],
   { scope, history, first, bracket }: Facts,
 ): Promise<Suspect | string> {
-  const checkout = await scope.checkout();
+  const checkout = await scope.commits();
   const known = await checkout?.describe(commit);
   const [run] = history.onCommit(commit);
   if (!known && !run) return `there is no commit ${commit}`;
@@ -156,7 +157,12 @@ async function faultOfSameIssue({ sameAsIssue, evidence }: Claim, { scope }: Fac
 
 /** A claim with no faults is verified. */
 export async function verify(claim: Claim, facts: Facts): Promise<{ faults: string[]; suspects: Suspect[] }> {
-  const suspects = await Promise.all(claim.suspects.map((suspect) => checkSuspect(suspect, facts)));
+  const check = (suspect: Claim['suspects'][0]): Promise<Suspect | string> =>
+    checkSuspect(suspect, facts).catch((error: unknown) => {
+      if (!(error instanceof ProviderError)) throw error;
+      return `commit ${suspect.commit} could not be checked: ${error.message.replace(/\.$/, '')}`;
+    });
+  const suspects = await Promise.all(claim.suspects.map(check));
   const faults = [
     ...(await faultsOfEvidence(claim.evidence, facts)),
     ...suspects.filter((each) => typeof each === 'string'),

@@ -1,6 +1,6 @@
 import type { Commit } from './git.ts';
 
-/** A repository's history, from a checkout or from a provider. */
+/** A repository's history, from a checkout or from a provider. A provider that can't answer throws `ProviderError`. */
 export interface Commits {
   /** The full hash of a commit that a person named, by hash, branch or tag. */
   resolve(name: string): Promise<string | undefined>;

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Checkout } from '../sources/git.ts';
+import type { Commits } from '../sources/commits.ts';
 import { lineCount, PAGE_LINES } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
 import { dropInvestigations } from '../store/postgres/investigations.ts';
@@ -23,7 +23,7 @@ const BATCH_JOBS = 500;
 export interface JudgeOptions {
   histories: Map<string, History>;
   consultant?: Consultant;
-  checkoutOf(repo: string): Promise<Checkout | undefined>;
+  checkoutOf(repo: string): Promise<Commits | undefined>;
   onProgress?: (done: number, total: number) => void;
 }
 

@@ -1,4 +1,5 @@
-import type { Checkout } from '../sources/git.ts';
+import type { Commits } from '../sources/commits.ts';
+import { unlessTroubled } from '../sources/providers/provider.ts';
 import type { Job } from '../store/job.ts';
 import type { Issue } from '../store/postgres/issues.ts';
 import { type History, latestUntil, sameCommit } from './history.ts';
@@ -18,12 +19,12 @@ export async function holdsFix(
   job: Job,
   issue: Issue,
   history: History,
-  checkout: Checkout | undefined,
+  checkout: Commits | undefined,
 ): Promise<boolean> {
   const { fixCommit, failedUntil } = issue;
   if (fixCommit && checkout) {
     const answers = await Promise.all(
-      [job.commit, job.base].filter(Boolean).map((commit) => checkout.holds(commit, fixCommit)),
+      [job.commit, job.base].filter(Boolean).map((commit) => checkout.holds(commit, fixCommit).catch(unlessTroubled)),
     );
     if (answers.includes(true)) return true;
     if (answers.length > 0 && !answers.includes(undefined)) return false;

@@ -2,7 +2,8 @@ import type { z } from 'zod';
 import { BadInput } from '../../logs/bad-input.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import type { AgentTool } from '../../models/agent.ts';
-import type { Checkout } from '../../sources/git.ts';
+import type { Commits } from '../../sources/commits.ts';
+import { Checkout } from '../../sources/git.ts';
 import { findJobs, sampleCommits } from '../../store/clickhouse/jobs.ts';
 import type { Job } from '../../store/job.ts';
 import { reposNamed } from '../../store/postgres/repos.ts';
@@ -15,12 +16,15 @@ export interface Scope {
   repo: string;
   /** The current folder may be any project's, so it counts only if it has one of this repository's commits. */
   checkout(): Promise<Checkout | undefined>;
+  /** The checkout, or else the provider's history. */
+  commits(): Promise<Commits | undefined>;
   historyAround(job: Job): Promise<History>;
   /** On the clock of `performance.now()`. */
   until?: number;
 }
 
-export function scopeOf(store: Store, repo: string, checkout: Checkout | undefined): Scope {
+export function scopeOf(store: Store, repo: string, source: Commits | undefined): Scope {
+  const checkout = source instanceof Checkout ? source : undefined;
   const historyAround = async ({ time }: Job): Promise<History> => {
     const known = await reposNamed(await store.postgres(), [repo]);
     return (
@@ -40,7 +44,13 @@ export function scopeOf(store: Store, repo: string, checkout: Checkout | undefin
     isOwn ??= hasItsCommits();
     return (await isOwn) ? checkout : undefined;
   };
-  return { store, repo, checkout: ownCheckout, historyAround };
+  return {
+    store,
+    repo,
+    checkout: ownCheckout,
+    commits: async () => (checkout ? ownCheckout() : source),
+    historyAround,
+  };
 }
 
 export interface Tool<Input = unknown> {

@@ -35,6 +35,8 @@ export interface RemoteJob extends Omit<Job, 'nameInLog' | 'base' | 'log' | 'fir
   steps: { name: string; seconds: number }[];
   /** What the provider says of its end, where the log may not: a timeout, a lost runner, a bad workflow file. */
   remark?: string | undefined;
+  /** Set from a GitHub run's second attempt on. */
+  attempt?: number | undefined;
 }
 
 export interface PullRequest {
@@ -130,3 +132,6 @@ export const ignoring =
     if (!isTrouble(error, ...troubles)) throw error;
     return undefined;
   };
+
+/** For `catch`, where work goes on without the provider's answer. */
+export const unlessTroubled = ignoring('setup', 'gone', 'limit', 'down');

@@ -3,7 +3,7 @@ import type { Content } from '../../content.ts';
 import { Lookups } from '../cache.ts';
 import { id, pathId, text } from '../fields.ts';
 import { contentIn, endOf } from '../job-input.ts';
-import { ignoring, type RemoteJob } from '../provider.ts';
+import { type RemoteJob, unlessTroubled } from '../provider.ts';
 import { type Project, READ } from './shapes.ts';
 
 const LIFE_MS = 30_000;
@@ -51,5 +51,5 @@ export function reportReader({ api, path }: Project): (job: RemoteJob) => Promis
     return tests.length > 0 ? [contentIn(`the test report of job ${job.id}`, Buffer.from(xml))] : [];
   }
 
-  return async (job) => (await read(job).catch(ignoring('setup', 'gone', 'limit', 'down'))) ?? [];
+  return async (job) => (await read(job).catch(unlessTroubled)) ?? [];
 }
