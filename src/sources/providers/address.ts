@@ -8,8 +8,7 @@ const FORM: Record<ProviderName, string> = { github: 'github:owner/repo', gitlab
 const OTHER_NAME = /^(?:www|ssh|altssh)\.(?=git(?:hub|lab)\.com$)/;
 const SCP_REMOTE = /^(?:[^@/\s]+@)?([\w.-]{2,}):(?!\/\/)(.+)$/;
 const GITHUB_PAGE = /^[^/]+\/[^/]+\/(?:actions\/runs|pull)\/\d/;
-/** Before version 12, GitLab's pages had no `/-/`. */
-const GITLAB_PAGE = /\/-(?:\/|$)|\/(?=(?:merge_requests|pipelines|jobs)\/\d+(?:\/|$))/;
+const GITLAB_PAGE = /\/-(?:\/|$)/;
 const NUMBERED_PAGE = /^(actions\/runs|runs|pull|pipelines|jobs|merge_requests)\/([^/]+)/;
 
 /** A name goes into the path of every call, so it may hold nothing that could lead elsewhere. */

@@ -15,7 +15,7 @@ const MISSING_PAUSES_MS = [300, 900];
 export const endOf = (job: Pick<RemoteJob, 'time' | 'seconds'>): number => job.time + job.seconds * 1000;
 
 /** A job with all that the provider says of it, and no log. */
-export function withoutLog({ steps, remark, ...given }: RemoteJob): JobInput {
+export function withoutLog({ steps, remark, attempt, ...given }: RemoteJob): JobInput {
   return { given, guessed: {}, log: [], reports: [], steps, remark, origin: { file: `${given.repo} job ${given.id}` } };
 }
 

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { z } from 'zod';
 import { Lookups } from '../cache.ts';
-import { cleanName, isProviderId, pathId, text } from '../fields.ts';
+import { cleanName, pathId, text } from '../fields.ts';
 import { endOf } from '../job-input.ts';
 import { ignoring, ProviderError, type RemoteJob, type Run } from '../provider.ts';
 import type { Repository, Runs } from './runs.ts';
@@ -97,7 +97,8 @@ export class Jobs {
     const job = { ...given, repo: this.#at.repo };
     const run = await this.#runs.known(job.run);
     if (!run) return job;
-    const mayBeCopy = run.run_attempt > 1 && job.time < run.run_started_at && isProviderId(job.id);
+    // The run may be known from before this attempt.
+    const mayBeCopy = job.attempt && (job.attempt > run.run_attempt || job.time < run.run_started_at);
     const id = mayBeCopy ? await this.#originalOf(job, run) : job.id;
     return this.#withTimeout({ ...job, id, ...(await this.#runs.detailsOf(run)) }, []);
   }

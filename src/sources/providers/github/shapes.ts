@@ -84,6 +84,7 @@ export function jobOf(job: GitHubJob, repo: string): RemoteJob | undefined {
     steps: job.steps
       .filter((step) => step.conclusion !== 'skipped')
       .map((step) => ({ name: step.name, seconds: secondsBetween(step.started_at, step.completed_at) })),
+    ...(job.run_attempt > 1 && { attempt: job.run_attempt }),
     ...(job.conclusion === 'timed_out' && { remark: 'The job has exceeded the maximum execution time' }),
   };
 }
