@@ -126,7 +126,8 @@ export class Ingestion {
       if (job.log === 'cut-short' && faults === 0) this.result.cutShort.push(safeText(input.log[0]?.name ?? file));
       this.#note({ ...job, sizes, digest, faults }, job.commit);
     }
-    if (this.#batch.bytes >= BATCH_BYTES || this.#pending.length >= BATCH_JOBS || this.#keyChars >= BATCH_KEY_CHARS) await this.#flush();
+    if (this.#batch.bytes >= BATCH_BYTES || this.#pending.length >= BATCH_JOBS || this.#keyChars >= BATCH_KEY_CHARS)
+      await this.#flush();
   }
 
   async #stored(keys: JobKey[]): Promise<Map<string, LedgerEntry>> {

@@ -52,7 +52,10 @@ async function* redactedReport(bytes: Bytes): AsyncGenerator<string> {
 }
 
 async function fieldsOf({ fields, log }: JobToSend): Promise<Record<string, string | undefined>> {
-  const all = { ...fieldsFromCi(), ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) } as JobToSend['fields'];
+  const all = {
+    ...fieldsFromCi(),
+    ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value)),
+  } as JobToSend['fields'];
   const checkout = await Checkout.open('.');
   const repo = all.repo ?? /([^/:]+\/[^/]+?)(?:\.git)?\/?$/.exec((await checkout?.remotes())?.[0] ?? '')?.[1];
   const file = log && log !== '-' ? log : undefined;
@@ -74,10 +77,18 @@ async function fieldsOf({ fields, log }: JobToSend): Promise<Record<string, stri
 async function formOf(job: JobToSend): Promise<FormData> {
   const form = new FormData();
   for (const [name, value] of Object.entries(await fieldsOf(job))) if (value) form.set(name, redactText(value));
-  const attach = async (field: string, path: string, redacted: (bytes: Bytes) => AsyncIterable<string>): Promise<void> => {
+  const attach = async (
+    field: string,
+    path: string,
+    redacted: (bytes: Bytes) => AsyncIterable<string>,
+  ): Promise<void> => {
     const { bytes } = path === '-' ? contentOf(path, -1, () => process.stdin) : fileContent(path, -1);
     try {
-      form.append(field, new Blob([await buffer(Readable.from(redacted(bytes)).compose(createGzip()))]), basename(path));
+      form.append(
+        field,
+        new Blob([await buffer(Readable.from(redacted(bytes)).compose(createGzip()))]),
+        basename(path),
+      );
     } catch (error) {
       job.onProblem(problemWith(path, error));
     }

@@ -77,7 +77,11 @@ async function readRemotes(pipeline: Pipeline, remotes: RemoteSource[], request:
   return reads;
 }
 
-async function answer(store: Store, audiences: (RemoteRead | { repo: string })[], request: TriageRequest): Promise<void> {
+async function answer(
+  store: Store,
+  audiences: (RemoteRead | { repo: string })[],
+  request: TriageRequest,
+): Promise<void> {
   const { answering, onNotice, onProblem } = request;
   if (!Object.values(answering).some(Boolean)) return;
   const { sendAnswers } = await import('./answers/send.ts');
@@ -108,7 +112,9 @@ export async function triage(store: Store, request: TriageRequest): Promise<Tria
     onProgress?.({ doing: 'Judging', done, total }),
   );
   const owed = await pipeline.investigateWaiting(repos);
-  const jobs = [...new Map([read, ...reads].flatMap((each) => each.jobs.map((job) => [keyOf(job), job] as const))).values()];
+  const jobs = [
+    ...new Map([read, ...reads].flatMap((each) => each.jobs.map((job) => [keyOf(job), job] as const))).values(),
+  ];
   const verdicts = await verdictsOf(
     postgres,
     jobs.filter((job) => job.status !== 'passed'),

@@ -111,7 +111,10 @@ export function buildProgram(): Command {
   program
     .command('triage')
     .description('store jobs, and tell the new failures from the repeats')
-    .argument('[source...]', "github:owner/repo, gitlab:group/project, a run's or pull request's URL, logs, folders, archives, JUnit reports, manifests, or - for standard input (default: this checkout's remote)")
+    .argument(
+      '[source...]',
+      "github:owner/repo, gitlab:group/project, a run's or pull request's URL, logs, folders, archives, JUnit reports, manifests, or - for standard input (default: this checkout's remote)",
+    )
     .option(...CHECKOUT)
     .option('--repo <name>', 'the repository of jobs outside a manifest')
     .option('--default-branch <name>', 'the branch that changes are merged into')

@@ -2,7 +2,11 @@ import type { Command } from 'commander';
 import { CHECKOUT, COMMENT, each, port, RERUN } from './flags.ts';
 
 const DEFAULT_PORT = 7357;
-const HOST = ['--host <address>', 'the address to listen on; any but loopback needs CULPRIT_TOKEN', '127.0.0.1'] as const;
+const HOST = [
+  '--host <address>',
+  'the address to listen on; any but loopback needs CULPRIT_TOKEN',
+  '127.0.0.1',
+] as const;
 
 const load = {
   serve: () => import('./commands/serve.ts'),

@@ -3,7 +3,11 @@ import { openStore, type Store } from '../store/store.ts';
 import type { GlobalFlags } from './flags.ts';
 import { tell } from './output.ts';
 
-export function openDataFolder(flags: GlobalFlags, command: string, servers = flags.embedded ? {} : loadServers()): Promise<Store> {
+export function openDataFolder(
+  flags: GlobalFlags,
+  command: string,
+  servers = flags.embedded ? {} : loadServers(),
+): Promise<Store> {
   const { dataFolder, lockTimeoutMs } = loadConfig(flags);
   return openStore(dataFolder, {
     servers,

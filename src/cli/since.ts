@@ -10,5 +10,7 @@ export function parseSince(given: string, now = Date.now()): number {
   const [, amount, unit = 'd'] = SPAN.exec(text.toLowerCase()) ?? [];
   const time = amount ? now - Number(amount) * (HOURS[unit.charAt(0)] ?? 0) * 3_600_000 : parseTime(text);
   if (time < now) return Math.max(0, Math.round(time));
-  throw new UsageError(`--since takes a span such as 12h, 30d or 2w, or a past date such as 2026-02-25, not "${given}".`);
+  throw new UsageError(
+    `--since takes a span such as 12h, 30d or 2w, or a past date such as 2026-02-25, not "${given}".`,
+  );
 }

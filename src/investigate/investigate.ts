@@ -87,7 +87,7 @@ export async function investigateIssues(
       symptoms: shown,
       byCode,
       finding: withConclusion(byCode, secondsLost, conclusions.get(issue.id)),
-      facts: { scope, history, hits, first, bracket: timeline.bracket },
+      facts: { issue: issue.id, scope, history, hits, first, bracket: timeline.bracket },
     });
     onProgress?.(subjects.length, issues.length);
   }

@@ -18,6 +18,7 @@ const MIN_QUOTE_CHARS = 6;
 
 /** What a claim is checked against. */
 export interface Facts {
+  issue: number;
   scope: Scope;
   history: History;
   /** The jobs that the issue hit, oldest first. */
@@ -73,7 +74,10 @@ async function sharesPrinting(
   return printing.map(({ size }) => size / (jobs.length || 1));
 }
 
-async function faultsOfEvidence(evidence: Evidence[], { scope, history, hits, first }: Facts): Promise<string[]> {
+async function faultsOfEvidence(
+  evidence: Evidence[],
+  { issue, scope, history, hits, first }: Facts,
+): Promise<string[]> {
   const faults: string[] = [];
   const cited: (Evidence & { line: string; from: Job; kind: LineKind })[] = [];
   for (const quote of evidence) {
@@ -105,7 +109,11 @@ async function faultsOfEvidence(evidence: Evidence[], { scope, history, hits, fi
     if (n > 0 && other > 0 && other >= own * AS_OFTEN)
       faults.push(`passing and failing jobs alike print "${text}", so it is no evidence`);
   }
-  if (!cited.some(({ from, kind }) => kind !== 'exit' && hits.some(({ id }) => id === from.id)))
+  // In a service, the issue may have hit more jobs since the investigation began.
+  const hitByNow = new Set((await jobsOfIssues(await scope.store.postgres(), [issue])).map(({ id }) => id));
+  const isOfThisSpell = ({ id, time }: Job): boolean =>
+    hitByNow.has(id) && (time >= (hits[0]?.time ?? 0) || !history.job(id));
+  if (!cited.some(({ from, kind }) => kind !== 'exit' && isOfThisSpell(from)))
     faults.push('no line is quoted from a job that this issue hit, beyond its exit code');
   return faults;
 }

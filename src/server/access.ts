@@ -1,8 +1,8 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { urlIn } from '../app/config.ts';
 import { Refusal } from '../app/errors.ts';
+import { isSame } from '../sources/providers/delivery.ts';
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i;
 const PROXY_HEADERS = ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'x-real-ip'];
@@ -31,7 +31,6 @@ export function loadAccess({ host, publicUrl: named }: AccessFlags, env = proces
   return { host, token, webhookSecret, publicUrl: publicUrl ? new URL(publicUrl) : undefined };
 }
 
-const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 const urlOf = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
 
 /** A web page can make a browser call loopback, under its own name too, so foreign hosts and origins are refused. */
@@ -51,7 +50,7 @@ export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
     if (!token && PROXY_HEADERS.some((name) => req.header(name)))
       throw refuse('Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL and CULPRIT_TOKEN.');
     const offered = /^Bearer +(.*)$/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
-    if (!token || timingSafeEqual(digest(offered), digest(token))) return next();
+    if (!token || isSame(offered, token)) return next();
     context.header('WWW-Authenticate', 'Bearer');
     throw new HTTPException(401, { message: 'Send the token as "Authorization: Bearer TOKEN".' });
   };

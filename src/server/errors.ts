@@ -13,7 +13,10 @@ export function answerError(log: Logger): ErrorHandler {
     const isUsers = error instanceof Refusal || error instanceof BadInput || error instanceof StoreError;
     const status = error instanceof HTTPException ? error.status : error instanceof Missing ? 404 : isUsers ? 400 : 500;
     if (status === 500) log.error({ stack: safeText(error.stack ?? '') }, safeText(error.message));
-    return context.json({ error: status === 500 ? "Culprit failed. The server's log says why." : safeText(error.message) }, status);
+    return context.json(
+      { error: status === 500 ? "Culprit failed. The server's log says why." : safeText(error.message) },
+      status,
+    );
   };
 }
 

@@ -26,7 +26,9 @@ export async function listen(
   server.keepAliveTimeout = KEEP_ALIVE_MS;
   await once(server.listen({ host, port, backlog: BACKLOG }), 'listening').catch(({ code }) => {
     throw new Refusal(
-      code === 'EADDRINUSE' ? `Port ${port} is in use. Name another with --port.` : `Can't listen on ${host}:${port} (${code}).`,
+      code === 'EADDRINUSE'
+        ? `Port ${port} is in use. Name another with --port.`
+        : `Can't listen on ${host}:${port} (${code}).`,
     );
   });
   const bound = server.address() as AddressInfo;

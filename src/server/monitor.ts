@@ -14,7 +14,9 @@ export class Monitor implements Observer {
   readonly #registry = new Registry();
   readonly #requests = new Histogram(this.#metric('http_request_seconds', 'Time to answer', ['route', 'status']));
   readonly #tasks = new Counter(this.#metric('tasks_total', 'Tries of tasks', ['queue', 'outcome']));
-  readonly #verdicts = new Counter(this.#metric('verdicts_total', 'Failed jobs that webhooks told of', ['verdict', 'tier']));
+  readonly #verdicts = new Counter(
+    this.#metric('verdicts_total', 'Failed jobs that webhooks told of', ['verdict', 'tier']),
+  );
   readonly #queued = new Gauge(this.#metric('queue_tasks', 'Tasks in the shared queue', ['queue', 'state']));
   readonly #dead = new Gauge(this.#metric('dead_letters', 'Tasks that were given up on', []));
 
@@ -40,18 +42,24 @@ export class Monitor implements Observer {
     await next();
     const [route, { status }, ms] = [routePath(context, -1), context.res, performance.now() - start];
     this.#requests.observe({ route, status }, ms / 1000);
-    if (!UNLOGGED.includes(route)) this.log.info({ method: context.req.method, route, status, ms: Math.round(ms) }, 'Request');
+    if (!UNLOGGED.includes(route))
+      this.log.info({ method: context.req.method, route, status, ms: Math.round(ms) }, 'Request');
   };
 
   async metrics(queue: Queue): Promise<Response> {
     const { queues, deadLetters } = await queue.report();
     for (const counts of queues)
-      for (const state of ['waiting', 'running'] as const) this.#queued.set({ queue: counts.queue, state }, counts[state]);
+      for (const state of ['waiting', 'running'] as const)
+        this.#queued.set({ queue: counts.queue, state }, counts[state]);
     this.#dead.set(deadLetters.reduce((sum, { tasks }) => sum + tasks, 0));
     return new Response(await this.#registry.metrics(), { headers: { 'content-type': this.#registry.contentType } });
   }
 
-  #metric(name: string, help: string, labelNames: string[]): { name: string; help: string; labelNames: string[]; registers: Registry[] } {
+  #metric(
+    name: string,
+    help: string,
+    labelNames: string[],
+  ): { name: string; help: string; labelNames: string[]; registers: Registry[] } {
     return { name: `culprit_${name}`, help, labelNames, registers: [this.#registry] };
   }
 }

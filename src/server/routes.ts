@@ -29,7 +29,8 @@ export function workerRoutes({ service, monitor, access }: Setting): Hono {
     .notFound((context) => context.json({ error: 'There is nothing here. /api/openapi.json describes the API.' }, 404))
     .get('/healthz', async (context) => {
       // An embedded engine lives as long as this process, and may be busy for a while.
-      const probes = store.role === 'client' ? [(await store.postgres()).query('SELECT 1'), store.clickhouse.run('SELECT 1')] : [];
+      const probes =
+        store.role === 'client' ? [(await store.postgres()).query('SELECT 1'), store.clickhouse.run('SELECT 1')] : [];
       const [postgres = true, clickhouse = true] = await Promise.all(probes.map(works));
       // Without ClickHouse, webhooks can still be taken, so the server must stay in its load balancer.
       return context.json({ ok: postgres && clickhouse, postgres, clickhouse }, postgres ? 200 : 503);
@@ -39,7 +40,9 @@ export function workerRoutes({ service, monitor, access }: Setting): Hono {
 
 export function serverRoutes(setting: Setting & ApiSetting): Hono {
   const { service, access, cascade, checkout } = setting;
-  const mcp = createMcpHandler(() => mcpServer({ lease: { use: (work) => work(service.pipeline.store) }, cascade, checkout }));
+  const mcp = createMcpHandler(() =>
+    mcpServer({ lease: { use: (work) => work(service.pipeline.store) }, cascade, checkout }),
+  );
   return workerRoutes(setting)
     .route('/webhooks', webhookRoutes(service, access.webhookSecret))
     .route('/', apiRoutes(setting))

@@ -13,8 +13,13 @@ export function webhookRoutes(service: Service, secret: string | undefined): Hon
   for (const [provider, read] of Object.entries({ github: readGitHubWebhook, gitlab: readGitLabWebhook })) {
     routes.post(`/${provider}`, limitedTo(MAX_MEBIBYTES), async (context) => {
       if (!secret) throw new HTTPException(401, { message: 'Set CULPRIT_WEBHOOK_SECRET on the server.' });
-      const events = read({ headers: context.req.raw.headers, body: Buffer.from(await context.req.arrayBuffer()), secret });
-      if (events === 'unsigned') throw new HTTPException(401, { message: 'The signature does not fit CULPRIT_WEBHOOK_SECRET.' });
+      const events = read({
+        headers: context.req.raw.headers,
+        body: Buffer.from(await context.req.arrayBuffer()),
+        secret,
+      });
+      if (events === 'unsigned')
+        throw new HTTPException(401, { message: 'The signature does not fit CULPRIT_WEBHOOK_SECRET.' });
       if (events === 'malformed') throw new HTTPException(400, { message: `That is no webhook of ${provider}.` });
       if (events.length > 0) await service.receive(events);
       return context.json({ queued: events.length }, events.length > 0 ? 202 : 200);

@@ -1,4 +1,6 @@
-export type CiFields = Partial<Record<'repo' | 'job' | 'workflow' | 'run' | 'commit' | 'branch' | 'pullRequest', string>>;
+export type CiFields = Partial<
+  Record<'repo' | 'job' | 'workflow' | 'run' | 'commit' | 'branch' | 'pullRequest', string>
+>;
 
 /** Each system by a variable that only it sets, and where it puts each field. The first that is set counts. */
 const SYSTEMS: Record<string, CiFields> = {

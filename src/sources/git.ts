@@ -76,6 +76,18 @@ export class Checkout implements Commits {
     );
   }
 
+  /** Nothing, on a detached head. */
+  currentBranch(): Promise<string | undefined> {
+    return this.#git('symbolic-ref', '--quiet', '--short', 'HEAD');
+  }
+
+  /** Their URLs. In a fork, pull requests and CI are at `upstream`, so that comes first, and then `origin`. */
+  async remotes(): Promise<string[]> {
+    const listed = [...((await this.#git('remote', '--verbose')) ?? '').matchAll(/^(\S+)\t(.+) \(fetch\)/gm)];
+    const rank = ([, name = '']: RegExpMatchArray): number => -['origin', 'upstream'].indexOf(name);
+    return listed.sort((a, b) => rank(a) - rank(b)).map(([, , url = '']) => url);
+  }
+
   /** The full hash of a commit that a person named, by hash, branch or tag. */
   resolve(name: string): Promise<string | undefined> {
     return this.#git('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { BadInput } from '../logs/bad-input.ts';
 import type { JobStatus } from '../logs/line.ts';
-import type { JobDetails } from './job-input.ts';
 import { safeText } from '../logs/read/redact.ts';
+import type { JobDetails } from './job-input.ts';
 
 const STATUSES: [RegExp, JobStatus | 'skipped'][] = [
   [/^(?:pass(?:ed)?|success(?:ful)?|succeeded|ok)$/, 'passed'],
@@ -102,6 +102,15 @@ export function parseManifestRow(line: string): ManifestRow {
 }
 
 /** Nothing, for a job that was skipped. */
-export function detailsOf({ job, status, pullrequest, log: _, junit: __, ...same }: ManifestRow): JobDetails | undefined {
-  return status === 'skipped' ? undefined : { ...same, name: job, status, ...(pullrequest && { pullRequest: pullrequest }) };
+export function detailsOf({
+  job,
+  status,
+  pullrequest,
+  log: _,
+  junit: __,
+  ...same
+}: ManifestRow): JobDetails | undefined {
+  return status === 'skipped'
+    ? undefined
+    : { ...same, name: job, status, ...(pullrequest && { pullRequest: pullrequest }) };
 }

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ROWS } from './clickhouse/connection.ts';
+import { ROWS, structureOf } from './clickhouse/connection.ts';
 import type { ClickHouse } from './clickhouse/engine.ts';
 import { quoted } from './clickhouse/settings.ts';
 import type { Postgres, Sql } from './postgres/sql.ts';
@@ -27,7 +27,9 @@ async function pagesOf(clickhouse: ClickHouse, table: string): Promise<string[]>
        SELECT repo, job_id, intDiv(sum(count()) OVER (ORDER BY repo, job_id), ${PAGE_LINES}) AS page FROM ${table} GROUP BY repo, job_id)
      ORDER BY repo, job_id LIMIT 1 BY page`,
   );
-  const from = firsts.map(({ repo, id }) => `(repo > ${quoted(repo)} OR repo = ${quoted(repo)} AND job_id >= ${quoted(id)})`);
+  const from = firsts.map(
+    ({ repo, id }) => `(repo > ${quoted(repo)} OR repo = ${quoted(repo)} AND job_id >= ${quoted(id)})`,
+  );
   return from.map((start, index) => `${start} AND NOT ${from[index + 1] ?? 'false'}`);
 }
 
@@ -41,8 +43,7 @@ async function copyClickHouse(from: Store, to: ClickHouse): Promise<Moved> {
   const path = join(from.spool, 'moving');
   const moved: Moved = { log_lines: 0, tests: 0, jobs: 0 };
   for (const table of Object.keys(moved) as (keyof Moved)[]) {
-    const columns = await from.clickhouse.rows<{ name: string; type: string }>(`DESCRIBE TABLE ${table}`);
-    const structure = columns.map(({ name, type }) => `${name} ${type}`).join(', ');
+    const structure = await structureOf(from.clickhouse, table);
     for (const page of await pagesOf(from.clickhouse, table)) {
       await from.clickhouse.run(
         `INSERT INTO FUNCTION file(${quoted(path)}, RowBinary) SELECT * FROM ${table} WHERE ${page}`,
@@ -80,7 +81,9 @@ async function copyTable(from: Sql, to: Sql, table: string): Promise<void> {
 }
 
 async function copyPostgres(from: Postgres, to: Postgres): Promise<void> {
-  const listed = await from.query<{ name: string }>("SELECT tablename AS name FROM pg_tables WHERE schemaname = 'public'");
+  const listed = await from.query<{ name: string }>(
+    "SELECT tablename AS name FROM pg_tables WHERE schemaname = 'public'",
+  );
   const tables = new Set([...REFERRED_TO, ...listed.map(({ name }) => name)]);
   await from.transaction((source) =>
     to.transaction(async (target) => {
@@ -100,7 +103,9 @@ export async function copyStore(from: Store, to: Store): Promise<Moved> {
   return whileNoneSaves(from, () =>
     whileNoneSaves(to, async () => {
       if ((await target.query('SELECT FROM jobs LIMIT 1')).length > 0)
-        throw new StoreError('The servers already hold jobs, and a move would mix two histories. Name empty databases.');
+        throw new StoreError(
+          'The servers already hold jobs, and a move would mix two histories. Name empty databases.',
+        );
       const moved = await copyClickHouse(from, to.clickhouse);
       await copyPostgres(source, target);
       return moved;

@@ -131,9 +131,10 @@ export class Queue {
 
   #deadLetters(): Promise<DeadLetters[]> {
     return this.#postgres.query(
-      `SELECT source_name AS queue, coalesce(source_output->>'message', source_output#>>'{value,message}', 'unknown') AS why,
-         count(*) AS tasks, (array_agg(data ORDER BY created_on DESC))[1] AS task, max(created_on) AS time
-       ${FROM_TASKS} WHERE name = $1 AND state < 'active' GROUP BY 1, 2 ORDER BY time DESC`,
+      `SELECT queue, max(why) AS why, count(*) AS tasks, (array_agg(data ORDER BY created_on DESC))[1] AS task, max(created_on) AS time
+       FROM (SELECT source_name AS queue, data, created_on, coalesce(source_output->>'message', source_output#>>'{value,message}', 'unknown') AS why
+         ${FROM_TASKS} WHERE name = $1 AND state < 'active') dead
+       GROUP BY queue, regexp_replace(why, '\\d{4,}', '', 'g') ORDER BY time DESC`,
       [DEAD],
     );
   }

@@ -1,4 +1,4 @@
-import { jobsSince } from '../store/clickhouse/jobs.ts';
+import { jobsSince, timeOfJobBefore } from '../store/clickhouse/jobs.ts';
 import type { Job } from '../store/job.ts';
 import type { Repo } from '../store/postgres/repos.ts';
 import type { Store } from '../store/store.ts';
@@ -6,6 +6,8 @@ import type { Store } from '../store/store.ts';
 export const DAY_MS = 86_400_000;
 /** How far back a job's blame and baseline look. */
 export const LOOK_BACK_MS = 90 * DAY_MS;
+/** In a busy repository, this keeps the time to a verdict from growing with its history. */
+const LOOK_BACK_JOBS = 30_000;
 const USUAL_DEFAULT_BRANCHES = ['main', 'master', 'trunk', 'develop'];
 
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
@@ -110,9 +112,7 @@ export class History {
 
   /** Other runs of this job that tested the same code. For a pull request, that is the same merge. */
   onSameCode(job: Job): Job[] {
-    return this.onCommit(job.commit).filter(
-      (other) => other !== job && sameJob(other, job) && sameMerge(other, job),
-    );
+    return this.onCommit(job.commit).filter((other) => other !== job && sameJob(other, job) && sameMerge(other, job));
   }
 
   /** The other jobs of this job's workflow run. With no run id, those of its commit. */
@@ -133,7 +133,12 @@ export async function loadHistories(
   store: Store,
   wanted: { repo: Repo; from: number }[],
 ): Promise<Map<string, History>> {
-  const periods = wanted.map(({ repo, from }) => ({ repo: repo.repo, since: from - LOOK_BACK_MS }));
+  const starts = wanted.map(({ repo, from }) => ({ repo: repo.repo, since: from }));
+  const limits = await timeOfJobBefore(store.clickhouse, starts, LOOK_BACK_JOBS);
+  const periods = starts.map(({ repo, since }) => ({
+    repo,
+    since: Math.max(since - LOOK_BACK_MS, limits.get(repo) ?? 0),
+  }));
   const jobs = groupBy(await jobsSince(store.clickhouse, periods), (job) => job.repo);
   return new Map(wanted.map(({ repo }) => [repo.repo, new History(jobs.get(repo.repo) ?? [], repo.defaultBranch)]));
 }

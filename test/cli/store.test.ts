@@ -1,19 +1,22 @@
+import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
-import { Project, start } from '../support/cli.ts';
+import { CLI, Project, start } from '../support/cli.ts';
 import { fixture, folderWith, writeFiles } from '../support/files.ts';
 import { githubLog } from '../support/logs.ts';
+import { emptyServers } from '../support/servers.ts';
 
 const HOSTILE = "Error: '); DROP TABLE jobs; -- {id:String} \\ $1";
 const WAIT = { timeout: 60_000, interval: 2 };
 
-describe('what is stored', () => {
+describe.each(['embedded', 'servers'])('what is stored, %s', (engines) => {
   const project = new Project();
   let first;
   let manifest;
 
   beforeAll(async () => {
+    if (engines === 'servers') Object.assign(project.env, await emptyServers());
     writeFiles(project.folder, { 'unit.xml': fixture('tools/vitest.a1.xml') });
     manifest = project.manifest([
       { id: "it's", output: `${HOSTILE}\nAPI_TOKEN=hunter2hunter2` },
@@ -59,6 +62,41 @@ describe('what is stored', () => {
     expect(rows[1]).toMatchObject({ id: 'late', verdict: 'repeat', sameAs: "it's" });
     expect(await project.json('sql', 'SELECT sum(runs) AS n FROM failure_rates')).toEqual([{ n: 3 }]);
     expect(await project.json('issues')).toHaveLength(2);
+  });
+
+  it('can be merged, split and resolved', async () => {
+    expect(await project.json('issues', 'merge', 1, 3)).toMatchObject([{ id: 1, jobs: 3 }]);
+    expect(await project.json('issues', 'split', 1, 'unit')).toMatchObject([{ jobs: 1 }, { id: 1, jobs: 2 }]);
+    await project.json('issues', 'resolve', 1);
+    expect((await project.triage([{ id: 'back', output: HOSTILE }])).back).toMatchObject({ verdict: 'regression' });
+  });
+
+  it('takes more long ids than a server allows in one parameter', async () => {
+    const jobs = Array.from({ length: 400 }, (_, at) => `${at}${"é'".repeat(200)}`).map((id, at) => ({
+      id,
+      repo: 'acme/long',
+      job: 'test',
+      status: 'failed',
+      time: 1_772_000_000 + at,
+      log: 'arrives-late.log',
+    }));
+    writeFiles(project.folder, { 'long.jsonl': jobs.map((job) => JSON.stringify(job)).join('\n') });
+    const verdicts = await project.json('triage', 'long.jsonl');
+    expect(verdicts.filter(({ sameAs }) => sameAs === jobs[0].id)).toHaveLength(399);
+  });
+
+  it('loses old lines to retention, but no issue or finding', async () => {
+    const [before] = await project.json('issues', 'show', 1);
+    const recent = { id: 'recent', repo: 'acme/other', output: 'Error: today', time: new Date().toISOString() };
+    const { status } = await project.run(['triage', project.manifest([recent])], {
+      env: { CULPRIT_RETENTION_DAYS: '30' },
+    });
+    expect(status).toBe(0);
+    const left = 'SELECT groupUniqArray(job_id) AS jobs, (SELECT count() FROM tests) AS tests FROM log_lines';
+    expect(await project.json('sql', left)).toEqual([{ jobs: ['recent'], tests: 0 }]);
+    expect((await project.run(['log', 'late'])).stderr).toContain('has expired');
+    expect(await project.json('issues', 'show', 1)).toEqual([before]);
+    expect((await project.json('investigate', 1))[0].evidence).toEqual(before.finding.evidence);
   });
 });
 
@@ -111,6 +149,12 @@ describe('the data folder', () => {
     holder.child.stdin.end('error: from a pipe');
     expect((await holder.done).rows).toMatchObject([{ verdict: 'new' }]);
     expect(await waiting).toMatchObject([{ title: 'from a pipe' }]);
+  });
+
+  it('takes a log from a pipe that is already full, from its first use on', () => {
+    const { env } = new Project();
+    const script = `echo 'error: from a pipe' | "${process.execPath}" "${CLI}" triage - --json`;
+    expect(JSON.parse(execSync(script, { env: { ...process.env, ...env } }))).toMatchObject({ title: 'from a pipe' });
   });
 
   it('is left untouched if a newer release wrote it', async () => {

@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { loadServers } from '../../src/app/config.ts';
 import { openStore } from '../../src/store/store.ts';
 import { folderWith } from '../support/files.ts';
+import { emptyServers } from '../support/servers.ts';
 
 const LIMITS = { seconds: 5, rows: 1000, bytes: 2 ** 28 };
 const folder = folderWith({ 'own.txt': 'file-words' });
@@ -12,25 +14,30 @@ let store;
 
 async function run(sql, limits) {
   const rows = [];
-  for await (const row of store.clickhouse.readOnly(sql, { ...LIMITS, ...limits })) rows.push(JSON.parse(row));
+  for await (const row of store.clickhouse.readOnly(sql.replaceAll('culprit.', `${store.clickhouse.database}.`), {
+    ...LIMITS,
+    ...limits,
+  }))
+    rows.push(JSON.parse(row));
   return rows;
 }
 
-beforeAll(async () => {
-  store = await openStore(join(folder, 'data'), { holder: 'test', timeoutMs: 0 });
-  const repos = ["it's\\ours", 'theirs'];
-  await store.clickhouse.insert(
-    'jobs',
-    repos.map((repo) => ({ repo, job_id: '1', job: 'test', status: 'failed', facts: { image: 'a' } })),
-  );
-  await store.clickhouse.insert(
-    'tests',
-    repos.map((repo) => ({ repo, name: repo })),
-  );
-});
-afterAll(() => store.close());
+describe.each(['embedded', 'server'])('the SQL guard, %s', (engine) => {
+  beforeAll(async () => {
+    const servers = engine === 'server' ? loadServers(await emptyServers()) : {};
+    store = await openStore(join(folder, 'data'), { holder: 'test', timeoutMs: 0, servers });
+    const repos = ["it's\\ours", 'theirs'];
+    await store.clickhouse.insert(
+      'jobs',
+      repos.map((repo) => ({ repo, job_id: '1', job: 'test', status: 'failed', facts: { image: 'a' } })),
+    );
+    await store.clickhouse.insert(
+      'tests',
+      repos.map((repo) => ({ repo, name: repo })),
+    );
+  });
+  afterAll(() => store.close());
 
-describe('the SQL guard', () => {
   it.each([
     'WITH failed AS (SELECT * FROM jobs) SELECT COUNT(*) FROM failed f LEFT JOIN culprit.tests t USING (repo)',
     'SELECT job, row_number() OVER w, lagInFrame(seconds) OVER (ORDER BY time) FROM jobs WINDOW w AS (PARTITION BY job ORDER BY time)',

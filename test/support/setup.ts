@@ -7,7 +7,7 @@ import { MODEL_CACHE } from './fetch-model.ts';
 
 // No test may reach a real model, or the settings and data of whoever runs it.
 const PERSONAL =
-  /^(?:CULPRIT|ANTHROPIC|OPENAI|TYPESAFE|AI_GATEWAY|GITHUB|GITLAB|GH|GIT)_|^(?:FORCE_COLOR|COLUMNS|HF_TOKEN)$/;
+  /^(?:CULPRIT|ANTHROPIC|OPENAI|TYPESAFE|AI_GATEWAY|GITHUB|GITLAB|GH|GIT|CI)_|^(?:BUILDKITE|CIRCLECI|JENKINS_URL|FORCE_COLOR|COLUMNS|HF_TOKEN)$/;
 for (const name of Object.keys(process.env)) if (PERSONAL.test(name)) delete process.env[name];
 
 const scratch = mkdtempSync(join(tmpdir(), 'culprit-test-'));

@@ -37,7 +37,10 @@ function section({ side, issue, finding, jobs, lines }: Cause, withSide: boolean
   ];
   const shown = lines.slice(0, MAX_LINES);
   const digits = Math.max(0, ...shown.map(({ n }) => String(n).length));
-  const quoted = shown.map(({ n, text }) => ({ gutter: `${String(n || '').padStart(digits)} `, text: withoutTag(text) }));
+  const quoted = shown.map(({ n, text }) => ({
+    gutter: `${String(n || '').padStart(digits)} `,
+    text: withoutTag(text),
+  }));
   return [
     `#### ${withSide ? `${SIDE_WORDS[side]}: ` : ''}${code(issue.title, LINE_CHARS)}`,
     ...(quoted.length > 0 ? [fenced(quoted, LINE_CHARS)] : []),

@@ -7,8 +7,9 @@ import type { RemoteSource } from './read.ts';
 export async function sourceHere(folder = '.'): Promise<RemoteSource | undefined> {
   const checkout = await Checkout.open(folder);
   if (!checkout) return undefined;
-  const address = (await checkout.remotes()).map((url) => addressOfRemote(url)).find(Boolean);
-  if (address) return { address, branch: await checkout.currentBranch() };
+  const [address, other] = (await checkout.remotes()).flatMap((url) => addressOfRemote(url) ?? []);
+  const forkOwner = other?.provider === 'github' ? other.repo.split('/')[0] : undefined;
+  if (address) return { address, branch: await checkout.currentBranch(), forkOwner };
   throw new Refusal(
     'This checkout has no remote at GitHub or GitLab. For your own server, set GITHUB_API_URL or GITLAB_URL; ' +
       'or name a source, as in "culprit triage build.log".',

@@ -1,5 +1,5 @@
-import { sourceOf } from '../../sources/providers/address.ts';
 import { Problem } from '../../sources/problem.ts';
+import { sourceOf } from '../../sources/providers/address.ts';
 import { type Address, ProviderError, type Run, type RunFilter } from '../../sources/providers/provider.ts';
 import type { Place } from '../../store/clickhouse/jobs.ts';
 import type { Store } from '../../store/store.ts';
@@ -15,6 +15,8 @@ export interface RemoteSource {
   address: Address;
   /** The branch that the user is on. */
   branch?: string | undefined;
+  /** Whose fork it may have been pushed to. */
+  forkOwner?: string | undefined;
 }
 
 /** The run, request or branch that the user is asking about. */
@@ -35,7 +37,10 @@ async function firstPage(pages: AsyncIterable<Run[]>): Promise<Run[]> {
   return [];
 }
 
-async function focusOf({ provider }: Sync, { address, branch }: RemoteSource): Promise<[Focus, Run[]] | undefined> {
+async function focusOf(
+  { provider }: Sync,
+  { address, branch, forkOwner }: RemoteSource,
+): Promise<[Focus, Run[]] | undefined> {
   const found = (name: string, place: Omit<Place, 'repo'>, runs: Run[]): [Focus, Run[]] => [
     { ...place, repo: provider.repo, name, isRunning: runs.some(({ outcome }) => outcome === 'running') },
     runs,
@@ -46,8 +51,12 @@ async function focusOf({ provider }: Sync, { address, branch }: RemoteSource): P
   }
   const request = address.pullRequest
     ? await provider.pullRequest(address.pullRequest)
-    : branch && branch !== provider.defaultBranch && (await provider.pullRequestFrom(branch));
-  if (request) return found(`Pull request ${request.number}`, { pullRequest: request.number }, await provider.runsOn(request));
+    : branch &&
+      branch !== provider.defaultBranch &&
+      ((forkOwner && (await provider.pullRequestFrom(`${forkOwner}:${branch}`))) ||
+        (await provider.pullRequestFrom(branch)));
+  if (request)
+    return found(`Pull request ${request.number}`, { pullRequest: request.number }, await provider.runsOn(request));
   if (!branch) return undefined;
   const runs = await firstPage(provider.runs({ since: Date.now() - LOOK_BACK_MS, branch }));
   return found(`Branch ${branch}`, { branch }, latestOfEach(runs, BRANCH_RUNS));
@@ -61,7 +70,9 @@ async function contextOf({ provider }: Sync, runs: Run[]): Promise<Run[]> {
   );
   if (failed.size === 0) return [];
   const times = runs.map(({ time }) => time);
-  const page = await firstPage(provider.runs({ since: Math.min(...times) - 30 * DAY_MS, branch: provider.defaultBranch }));
+  const page = await firstPage(
+    provider.runs({ since: Math.min(...times) - 30 * DAY_MS, branch: provider.defaultBranch }),
+  );
   const alike = page.filter(({ workflow }) => failed.has(workflow));
   const before = alike.filter(({ time }) => time <= Math.max(...times));
   return withBaselines(latestOfEach(before.length > 0 ? before : alike, CONTEXT_RUNS), alike);
@@ -91,7 +102,9 @@ export async function readRemote(
   } catch (error) {
     if (!(error instanceof ProviderError)) throw error;
     const canGoOn = sync && (error.trouble === 'limit' || error.trouble === 'down');
-    options.onProblem(new Problem(sourceOf(address), error.message + (canGoOn ? ' The same command goes on from here.' : '')));
+    options.onProblem(
+      new Problem(sourceOf(address), error.message + (canGoOn ? ' The same command goes on from here.' : '')),
+    );
   }
   return sync;
 }

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import {
-  type Provider,
   ignoring,
+  type Provider,
   type ProviderError,
   type RemoteJob,
   type Run,

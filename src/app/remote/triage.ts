@@ -57,7 +57,11 @@ export async function triageRemote(
       early.push(...(await judge(sync)));
       const { failed, jobs } = await whyRed(store, focus);
       await pipeline.find(issuesIn(failed));
-      await request.onLead?.({ focus: { ...focus, jobs }, answer: await answerTo(sql, failed), provider: sync.provider });
+      await request.onLead?.({
+        focus: { ...focus, jobs },
+        answer: await answerTo(sql, failed),
+        provider: sync.provider,
+      });
     },
     async onLatest(sync) {
       if (!request.onLead) return;

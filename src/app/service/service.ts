@@ -105,7 +105,10 @@ export class Service {
     observer.onTask(name, outcome);
     if (outcome === 'done') return undefined;
     const why = safeText((error as Error).message || String(error));
-    observer.log[outcome === 'put_back' ? 'info' : outcome === 'dead' ? 'error' : 'warn']({ queue: name, outcome, key }, why);
+    observer.log[outcome === 'put_back' ? 'info' : outcome === 'dead' ? 'error' : 'warn'](
+      { queue: name, outcome, key },
+      why,
+    );
     if (outcome !== 'put_back') return { why, isFinal: outcome === 'dead' };
     const after = isTrouble(error, 'limit') ? (error.retryAt ?? Date.now() + 60_000) : undefined;
     await this.queue.add(name, [{ data, key, after }]);

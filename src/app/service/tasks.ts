@@ -151,7 +151,11 @@ export class Tasks {
     if (await markHeard(sql, repo)) await queue.add('sweep', [{ data: { source }, key: source }]);
   }
 
-  async #storeJobs(provider: Provider, events: ProviderEvent[], errors: Map<ProviderEvent, unknown>): Promise<RemoteJob[]> {
+  async #storeJobs(
+    provider: Provider,
+    events: ProviderEvent[],
+    errors: Map<ProviderEvent, unknown>,
+  ): Promise<RemoteJob[]> {
     const jobs = new Map<ProviderEvent, RemoteJob>();
     const complete = async (event: ProviderEvent): Promise<void> => {
       try {
@@ -162,7 +166,12 @@ export class Tasks {
       }
     };
     await pMap(events, complete, { concurrency: CALLS_AT_ONCE });
-    const { stored, missed } = await collect(this.#setting.pipeline.store, provider, [...jobs.values()], this.#syncOptions);
+    const { stored, missed } = await collect(
+      this.#setting.pipeline.store,
+      provider,
+      [...jobs.values()],
+      this.#syncOptions,
+    );
     for (const [event, { id }] of jobs) if (missed.has(id)) errors.set(event, missed.get(id));
     return stored;
   }

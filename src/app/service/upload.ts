@@ -55,7 +55,8 @@ export async function takeUpload({ pipeline, tasks }: Service, upload: Upload): 
   const content = (file: File) => contentOf(safeText(file.name), file.size, () => file.stream());
   const [logs, problems]: [File[], string[]] = [log ? [log] : [], []];
   const sizes = [...logs, ...reports].map(({ size }) => size).join();
-  const isOther = stored && (stored.name !== row.job || stored.status !== row.status || (fields.time && stored.time !== row.time));
+  const isOther =
+    stored && (stored.name !== row.job || stored.status !== row.status || (fields.time && stored.time !== row.time));
   if (isOther || (stored?.faults === 0 && stored.sizes.join() !== sizes))
     throw new Refusal(`id "${id}" is already taken by another job of ${repo}; each attempt needs its own`);
   await Ingestion.of(store, { given: {}, onProblem: (problem) => problems.push(String(problem)) }, (ingestion) =>

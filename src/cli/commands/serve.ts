@@ -74,7 +74,9 @@ function addressOf(source: string): Address {
 function requireServers(what: string): void {
   const { postgres, clickhouse } = loadServers();
   if (!postgres || !clickhouse)
-    throw new Refusal(`${what} needs both CULPRIT_POSTGRES_URL and CULPRIT_CLICKHOUSE_URL. Without them, "culprit serve" does the work itself.`);
+    throw new Refusal(
+      `${what} needs both CULPRIT_POSTGRES_URL and CULPRIT_CLICKHOUSE_URL. Without them, "culprit serve" does the work itself.`,
+    );
 }
 
 export function serve(repos: string[], flags: Flags & { port: number; work: boolean }): Promise<void> {
@@ -85,7 +87,11 @@ export function serve(repos: string[], flags: Flags & { port: number; work: bool
     const { service, access, onStop } = running;
     const { store } = service.pipeline;
     if (store.role === 'holder') onStop(await openDoor(store));
-    const { url, close } = await listen(serverRoutes({ ...running, checkout: flags.checkout }), access.host, flags.port);
+    const { url, close } = await listen(
+      serverRoutes({ ...running, checkout: flags.checkout }),
+      access.host,
+      flags.port,
+    );
     onStop(close);
     if (flags.work) await service.work();
     await service.sweepEvery(Math.min(MAX_TIMER_MS, sweepSeconds * 1000), addresses);
@@ -97,7 +103,8 @@ export function worker(flags: Flags): Promise<void> {
   requireServers('A worker');
   return runService(flags, 'worker', async (running) => {
     const { service, access, onStop } = running;
-    const listening = flags.port === undefined ? undefined : await listen(workerRoutes(running), access.host, flags.port);
+    const listening =
+      flags.port === undefined ? undefined : await listen(workerRoutes(running), access.host, flags.port);
     if (listening) onStop(listening.close);
     await service.work();
     return { url: listening?.url ?? null };

@@ -3,11 +3,11 @@ import type { Answer } from '../../app/answers/answer.ts';
 import { loadAnswering, loadRetention } from '../../app/config.ts';
 import type { Lead } from '../../app/remote/triage.ts';
 import { type TriageReport, type TriageRequest, triage } from '../../app/triage.ts';
-import { renderLead } from '../render/answer.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { investigatorOptions } from '../cascade.ts';
 import { type GlobalFlags, UsageError } from '../flags.ts';
 import { printJson, printLines, reportProblem, showStatus, tell } from '../output.ts';
+import { renderLead } from '../render/answer.ts';
 import { someOf } from '../render/issue.ts';
 import { progressBar } from '../render/progress.ts';
 import { dim, plural } from '../render/style.ts';
@@ -65,7 +65,11 @@ function summaryFile({ summary }: TriageFlags): string | undefined {
 export async function run(named: string[], flags: TriageFlags): Promise<void> {
   const { branch, workflow, isExample } = flags;
   const since = flags.since === undefined ? undefined : (await import('../since.ts')).parseSince(flags.since);
-  const [summary, sources, options] = [summaryFile(flags), await sourcesOf(named, flags), await investigatorOptions(flags)];
+  const [summary, sources, options] = [
+    summaryFile(flags),
+    await sourcesOf(named, flags),
+    await investigatorOptions(flags),
+  ];
   let focused: Answer | undefined;
   const onLead = async (lead: Lead): Promise<void> => {
     showStatus('');
@@ -100,7 +104,11 @@ export async function run(named: string[], flags: TriageFlags): Promise<void> {
     );
   if (flags.json) return printJson(jsonRows(report));
   const hasSaidAll = focused ? named.length === 1 : report.jobs === 0 && process.exitCode === 1;
-  if (!hasSaidAll) await printLines([...(focused ? ['', dim('In the whole repository:')] : []), ...renderTriage(report, suggester(flags))]);
+  if (!hasSaidAll)
+    await printLines([
+      ...(focused ? ['', dim('In the whole repository:')] : []),
+      ...renderTriage(report, suggester(flags)),
+    ]);
 }
 
 /** The example has a data folder of its own, so that it never mixes with the user's history, and spends nothing. */

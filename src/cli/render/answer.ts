@@ -39,10 +39,12 @@ export function renderAnswer({ causes, knockOns }: Answer, below: (cause: Cause)
 }
 
 function latestFailures({ causes }: Answer): string[] {
-  const shown = causes.slice(0, CAUSES).flatMap(({ issue, jobs: [{ job, branch }], lines }) => [
-    truncate(`${bold(`#${issue.id}`)} ${job}${branch && ` on ${branch}`}: ${issue.title}`, WIDTH),
-    ...quoted(lines.slice(0, 2), INDENT),
-  ]);
+  const shown = causes
+    .slice(0, CAUSES)
+    .flatMap(({ issue, jobs: [{ job, branch }], lines }) => [
+      truncate(`${bold(`#${issue.id}`)} ${job}${branch && ` on ${branch}`}: ${issue.title}`, WIDTH),
+      ...quoted(lines.slice(0, 2), INDENT),
+    ]);
   return shown.length > 0 ? [dim('The latest failures, while the rest is read:'), ...shown, ''] : [];
 }
 
@@ -51,7 +53,11 @@ export function renderLead({ focus, answer, provider }: Lead, suggest: Suggest):
   const { name, jobs, isRunning } = focus;
   const failed = answer.causes.reduce((sum, cause) => sum + cause.jobs.length, answer.knockOns);
   const tally =
-    jobs === 0 ? 'no job has finished' : failed === 0 ? green(`no failures in ${plural(jobs, 'job')}`) : `${failed} of ${plural(jobs, 'job')} failed`;
+    jobs === 0
+      ? 'no job has finished'
+      : failed === 0
+        ? green(`no failures in ${plural(jobs, 'job')}`)
+        : `${failed} of ${plural(jobs, 'job')} failed`;
   return [
     `${bold(name)}: ${tally}${isRunning ? ', and CI is still running' : ''}`,
     ...renderAnswer(answer, ({ issue, jobs: [job] }) => [

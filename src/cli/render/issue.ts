@@ -33,9 +33,12 @@ export const someOf = (names: string[]): string =>
 
 export function stateOf({ state, closedBy, regressed }: Issue): string {
   if (state === 'open') return regressed ? 'regressed' : 'open';
-  return { person: 'resolved', passed: 'resolved: its pull request passed', closed: 'resolved: its pull request closed', quiet: 'resolved: long quiet' }[
-    closedBy ?? 'person'
-  ];
+  return {
+    person: 'resolved',
+    passed: 'resolved: its pull request passed',
+    closed: 'resolved: its pull request closed',
+    quiet: 'resolved: long quiet',
+  }[closedBy ?? 'person'];
 }
 
 /** Blame, count and trend, then as much as fits of where it shows. */

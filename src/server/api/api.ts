@@ -41,7 +41,16 @@ function addReports(api: OpenAPIHono, { service: { pipeline, queue }, cascade }:
     {
       at: 'GET /costs',
       summary: 'Tokens and spending by model, role and tier',
-      reply: z.array(z.object({ model: text, role: text, tier: text, inputTokens: count, outputTokens: count, usd: z.number().nullable() })),
+      reply: z.array(
+        z.object({
+          model: text,
+          role: text,
+          tier: text,
+          inputTokens: count,
+          outputTokens: count,
+          usd: z.number().nullable(),
+        }),
+      ),
     },
     async () => costsIn(await currentHistory(store, cascade)),
   );
@@ -68,7 +77,9 @@ export function apiRoutes(setting: ApiSetting): OpenAPIHono {
   const api = new OpenAPIHono({
     defaultHook(result) {
       if (result.success) return;
-      const faults = result.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+      const faults = result.error.issues.map(({ path, message }) =>
+        [path.join('.'), message].filter(Boolean).join(': '),
+      );
       throw new HTTPException(400, { message: faults.join('; ') });
     },
   });

@@ -25,9 +25,13 @@ interface Endpoint<Params, Query, Body, Reply> {
 }
 
 const content = (type: string, schema: z.ZodType): Record<string, { schema: z.ZodType }> => ({ [type]: { schema } });
-const FAILURE = { description: 'Why it was refused', content: content('application/json', z.object({ error: z.string() }).openapi('Error')) };
+const FAILURE = {
+  description: 'Why it was refused',
+  content: content('application/json', z.object({ error: z.string() }).openapi('Error')),
+};
 
-export const jsonText = (text: string): Response => new Response(text, { headers: { 'content-type': 'application/json' } });
+export const jsonText = (text: string): Response =>
+  new Response(text, { headers: { 'content-type': 'application/json' } });
 
 /** Adds an endpoint to the API and its OpenAPI document. The compiler holds `run` to the reply's schema. */
 export function endpoint<Params, Query, Body, Reply>(

@@ -21,10 +21,14 @@ export function addIssues(api: OpenAPIHono, { service, cascade, checkout }: ApiS
       reply: z.array(ISSUE),
     },
     async ({ repo, state }) =>
-      (await allIssues(store)).filter((issue) => issue.repo === (repo ?? issue.repo) && issue.state === (state ?? issue.state)),
+      (await allIssues(store)).filter(
+        (issue) => issue.repo === (repo ?? issue.repo) && issue.state === (state ?? issue.state),
+      ),
   );
-  endpoint(api, { at: 'GET /issues/{id}', summary: "An issue's finding, symptoms and jobs", params, reply: ISSUE_DETAIL }, ({ id }) =>
-    showIssue(store, id),
+  endpoint(
+    api,
+    { at: 'GET /issues/{id}', summary: "An issue's finding, symptoms and jobs", params, reply: ISSUE_DETAIL },
+    ({ id }) => showIssue(store, id),
   );
   endpoint(
     api,
@@ -63,7 +67,12 @@ export function addIssues(api: OpenAPIHono, { service, cascade, checkout }: ApiS
   );
   endpoint(
     api,
-    { at: 'POST /issues/{id}/investigate', summary: 'Investigate an issue now, with the planner if there is one', params, reply: FINDING },
+    {
+      at: 'POST /issues/{id}/investigate',
+      summary: 'Investigate an issue now, with the planner if there is one',
+      params,
+      reply: FINDING,
+    },
     async ({ id }) => (await investigate(store, investigator, { id, checkout })).finding,
   );
   endpoint(

@@ -69,7 +69,9 @@ export const FINDING = z
 export const ISSUE_DETAIL = z.object({
   issue: ISSUE,
   finding: FINDING.optional(),
-  symptoms: z.array(z.object({ fingerprint: z.string(), title: z.string(), jobs: z.int(), job: z.string(), lines: z.array(QUOTE) })),
+  symptoms: z.array(
+    z.object({ fingerprint: z.string(), title: z.string(), jobs: z.int(), job: z.string(), lines: z.array(QUOTE) }),
+  ),
   verdicts: z.array(VERDICT),
   related: z.array(z.object({ id: z.int(), repo: z.string(), title: z.string() })),
 });
@@ -79,7 +81,15 @@ const SIDE = z.enum(['yours', 'unsure', 'others']);
 export const ANSWER = z
   .object({
     side: SIDE.optional().describe('Whose the failures are. Absent if there are none'),
-    causes: z.array(z.object({ side: SIDE, issue: ISSUE, finding: FINDING.optional(), jobs: z.array(VERDICT), lines: z.array(QUOTE) })),
+    causes: z.array(
+      z.object({
+        side: SIDE,
+        issue: ISSUE,
+        finding: FINDING.optional(),
+        jobs: z.array(VERDICT),
+        lines: z.array(QUOTE),
+      }),
+    ),
     knockOns: z.int(),
   })
   .openapi('Answer');

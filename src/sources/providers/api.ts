@@ -176,9 +176,7 @@ export class Api {
       const reply = await this.#limits.turns.runExclusive(async () => {
         // The limit may have run out while this call stood in line.
         if (this.#limits.blocked(this.#options.reserve)) return undefined;
-        const sent = await exchange(this.server.send, url, request);
-        this.#limits.note(sent.response.headers);
-        return sent;
+        return this.#limits.spend(() => exchange(this.server.send, url, request));
       });
       if (reply) return reply;
     }

@@ -21,6 +21,7 @@ export class Limits {
   #window = { limit: 0, remaining: Infinity, reset: 0 };
   #pausedUntil = 0;
   #nextWrite = 0;
+  #underWay = 0;
 
   static of(credential: string): Limits {
     const key = createHash('sha256').update(credential).digest('hex');
@@ -32,7 +33,7 @@ export class Limits {
   /** Until when no call may be made, if this share of the limit is to be left. */
   blocked(reserve: number): { until: number; byReserve: boolean } | undefined {
     const { limit, remaining, reset } = this.#window;
-    const spentUntil = remaining <= Math.floor(limit * reserve) ? reset : 0;
+    const spentUntil = remaining - this.#underWay <= Math.floor(limit * reserve) ? reset : 0;
     const until = Math.max(spentUntil, this.#pausedUntil);
     return until > Date.now() ? { until, byReserve: until === spentUntil && remaining > 0 } : undefined;
   }
@@ -44,7 +45,15 @@ export class Limits {
     return at - Date.now();
   }
 
-  note(headers: Headers): void {
+  /** Counts a call from when it is sent, so that calls which start together can't each take the last one. */
+  async spend<Sent extends { response: Response }>(send: () => Promise<Sent>): Promise<Sent> {
+    this.#underWay++;
+    const sent = await send().finally(() => this.#underWay--);
+    this.#note(sent.response.headers);
+    return sent;
+  }
+
+  #note(headers: Headers): void {
     const [limit, remaining, seconds] = ['limit', 'remaining', 'reset'].map((name) =>
       numberIn(headers, `ratelimit-${name}`),
     );

@@ -28,3 +28,12 @@ export interface Connection {
 }
 
 export const linesOf = (text: string): string[] => text.split('\n').filter(Boolean);
+
+/** A table's columns, as a `RowSource` names them. */
+export async function structureOf({ text }: Pick<Connection, 'text'>, table: string): Promise<string> {
+  const [names, types] = JSON.parse(await text(`DESCRIBE TABLE ${table}`, {}, 'JSONCompactColumns')) as [
+    string[],
+    string[],
+  ];
+  return names.map((name, index) => `${name} ${types[index]}`).join(', ');
+}

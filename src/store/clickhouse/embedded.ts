@@ -1,5 +1,5 @@
 import { Session } from 'chdb';
-import { type Connection, linesOf, ROWS } from './connection.ts';
+import { type Connection, linesOf, ROWS, structureOf } from './connection.ts';
 import { DATABASE, quoted, SETTINGS, type Settings } from './settings.ts';
 
 function setUp(session: Session, settings: Settings = {}): void {
@@ -28,7 +28,12 @@ export function openEmbeddedClickHouse(folder: string): Connection | undefined {
     database: DATABASE,
     text,
     run,
-    insertLines: async (table, values) => void (await session.insert({ table, values, format: 'JSONEachRow' })),
+    // An INSERT with its rows inline would also take whatever waits on this process's standard input.
+    insertLines: async (table, lines) =>
+      run(`INSERT INTO ${table} SELECT * FROM format(JSONEachRow, {structure:String}, {lines:String})`, {
+        structure: await structureOf({ text }, table),
+        lines,
+      }),
     load: (sql, params, { path, structure }) =>
       run(sql.replace(ROWS, `file({path:String}, RowBinary, ${quoted(structure)})`), {
         ...params,

@@ -31,6 +31,20 @@ export function jobsSince(clickhouse: ClickHouse, periods: Period[]): Promise<Jo
   );
 }
 
+/** For each repository with that many, the time of the job that lies `count` jobs before its period. */
+export async function timeOfJobBefore(
+  clickhouse: ClickHouse,
+  periods: Period[],
+  count: number,
+): Promise<Map<string, number>> {
+  const rows = await clickhouse.rows<{ repo: string; ms: number }>(
+    `SELECT repo, toUnixTimestamp64Milli(time) AS ms FROM jobs WHERE repo IN {repos:Array(String)}
+       AND ms < {until:Array(Int64)}[indexOf({repos:Array(String)}, repo)] ORDER BY repo DESC, time DESC LIMIT {count:UInt32}, 1 BY repo`,
+    { repos: periods.map(({ repo }) => repo), until: periods.map(({ since }) => since), count },
+  );
+  return new Map(rows.map(({ repo, ms }) => [repo, ms]));
+}
+
 /** The jobs with this id or, failing that, those read from a file of this name. */
 export async function findJobs(clickhouse: ClickHouse, id: string): Promise<Job[]> {
   const found = await clickhouse.rows<Job>(

@@ -42,7 +42,7 @@ function inParts(sql: string, params: Params): { query: string; query_params: Pa
   const query = sql.replace(/\{(\w+):(Array\(\w+\))\}/g, (whole, name: string, type: string) => {
     const parts: unknown[][] = [[]];
     let bytes = 0;
-    for (const value of params[name] as unknown[]) {
+    for (const value of Array.isArray(params[name]) ? params[name] : []) {
       bytes += Buffer.byteLength(String(value)) + 3;
       parts[Math.floor(bytes / PARAM_BYTES)] ??= [];
       parts.at(-1)?.push(value);
@@ -94,13 +94,18 @@ export async function openRemoteClickHouse({ url, cluster }: ClickHouseServer): 
   return {
     database,
     run,
-    text: async (sql, params, format) => (await client.query({ ...inParts(sql, params), format: format as DataFormat })).text(),
+    text: async (sql, params, format) =>
+      (await client.query({ ...inParts(sql, params), format: format as DataFormat })).text(),
     insertLines: (table, lines) =>
       insert(`INSERT INTO ${table} FORMAT JSONEachRow`, {}, Readable.from(Buffer.from(lines), { objectMode: false })),
     load: (sql, params, { path, structure }) =>
       insert(`${sql.replace(ROWS, `input(${quoted(structure)})`)} FORMAT RowBinary`, params, createReadStream(path)),
     async *confined(query, settings) {
-      const result = await client.query({ query, format: 'JSONEachRow', clickhouse_settings: { ...STREAMED, ...settings } });
+      const result = await client.query({
+        query,
+        format: 'JSONEachRow',
+        clickhouse_settings: { ...STREAMED, ...settings },
+      });
       try {
         for await (const rows of result.stream()) yield rows.map((row: { text: string }) => row.text);
       } finally {

@@ -24,7 +24,9 @@ export async function markHeard(sql: Sql, repo: string): Promise<boolean> {
 
 /** Those that have lately sent a webhook or an upload. */
 export function watchedRepos(sql: Sql): Promise<{ repo: string; source: string | null }[]> {
-  return sql.query('SELECT repo, source FROM repos WHERE last_heard > now() - make_interval(days => $1)', [WATCHED_DAYS]);
+  return sql.query('SELECT repo, source FROM repos WHERE last_heard > now() - make_interval(days => $1)', [
+    WATCHED_DAYS,
+  ]);
 }
 
 export async function syncedStamps(sql: Sql, repo: string, runs: string[]): Promise<Map<string, string>> {
