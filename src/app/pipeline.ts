@@ -2,7 +2,7 @@ import { investigateIssues } from '../investigate/investigate.ts';
 import { Investigator, type InvestigatorOptions } from '../investigate/planning/investigator.ts';
 import { listIssues } from '../store/postgres/issues.ts';
 import { spendingIn } from '../store/postgres/spending.ts';
-import type { VerdictReport } from '../store/postgres/verdicts.ts';
+import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
 import { Consultant } from '../triage/near/consultant.ts';
 import { settle } from '../triage/settle.ts';
@@ -21,6 +21,7 @@ export class Pipeline {
   readonly store: Store;
   readonly checkouts: Checkouts;
   readonly investigator: Investigator;
+  onVerdicts: ((verdicts: VerdictReport[]) => void) | undefined;
   readonly #consultant: Consultant;
 
   private constructor(store: Store, checkouts: Checkouts, models: InvestigatorOptions) {
@@ -35,9 +36,10 @@ export class Pipeline {
   }
 
   /** Gives verdicts to the waiting jobs of these repositories, or of all. */
-  judge(repos?: string[], onProgress?: OnProgress): Promise<void> {
+  async judge(repos?: string[], onProgress?: OnProgress): Promise<void> {
     const { checkoutOf } = this.checkouts;
-    return settle(this.store, { checkoutOf, consultant: this.#consultant, onProgress }, repos);
+    const judged = await settle(this.store, { checkoutOf, consultant: this.#consultant, onProgress }, repos);
+    if (judged.length > 0) this.onVerdicts?.(await verdictsOf(await this.store.postgres(), judged));
   }
 
   /** Brings what code can say of these issues up to date. */

@@ -8,6 +8,7 @@ export interface GlobalFlags {
 }
 
 export const CHECKOUT = ['--checkout <dir>', 'the git checkout in which to look for commits'] as const;
+export const ALL_LOGS = ['--all-logs', 'fetch the log of every passing job, not only a baseline'] as const;
 export const COMMENT = ['--comment', 'keep one comment on each failed pull request'] as const;
 export const RERUN = ['--rerun', 'run a known flaky or infrastructure failure again, once'] as const;
 

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { CHECKOUT, COMMENT, each, issueNumber, positiveInteger, RERUN } from './flags.ts';
+import { ALL_LOGS, CHECKOUT, COMMENT, each, issueNumber, positiveInteger, RERUN } from './flags.ts';
 import { addServiceCommands } from './service-commands.ts';
 
 /** Each command's code is loaded only when it runs, so that `explain` never pays for a database. */
@@ -121,7 +121,7 @@ export function buildProgram(): Command {
     .option('--since <when>', 'how far back to read a provider, such as 12h, 30d or a date (default: 7d)')
     .option('--branch <name>', "only this branch's runs")
     .option('--workflow <name>', "only this workflow's runs")
-    .option('--all-logs', 'fetch the log of every passing job, not only a baseline')
+    .option(...ALL_LOGS)
     .option(...COMMENT)
     .option(...RERUN)
     .option('--summary', "write the answer to the GitHub job's step summary")

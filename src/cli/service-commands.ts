@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { CHECKOUT, COMMENT, each, port, RERUN } from './flags.ts';
+import { ALL_LOGS, CHECKOUT, COMMENT, each, port, RERUN } from './flags.ts';
 
 const DEFAULT_PORT = 7357;
 const HOST = [
@@ -44,6 +44,7 @@ export function addServiceCommands(program: Command): void {
     .option(...HOST)
     .option('--public-url <url>', 'its address behind a proxy or tunnel (default: CULPRIT_PUBLIC_URL)')
     .option('--no-work', 'leave the queue to "culprit worker"')
+    .option(...ALL_LOGS)
     .option(...COMMENT)
     .option(...RERUN)
     .option(...CHECKOUT)
@@ -53,6 +54,7 @@ export function addServiceCommands(program: Command): void {
     .description("share the server's work; needs Postgres and ClickHouse servers")
     .option('--port <n>', 'serve /healthz and /metrics on this port', port)
     .option(...HOST)
+    .option(...ALL_LOGS)
     .option(...COMMENT)
     .option(...RERUN)
     .option(...CHECKOUT)

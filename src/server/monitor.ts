@@ -14,9 +14,7 @@ export class Monitor implements Observer {
   readonly #registry = new Registry();
   readonly #requests = new Histogram(this.#metric('http_request_seconds', 'Time to answer', ['route', 'status']));
   readonly #tasks = new Counter(this.#metric('tasks_total', 'Tries of tasks', ['queue', 'outcome']));
-  readonly #verdicts = new Counter(
-    this.#metric('verdicts_total', 'Failed jobs that webhooks told of', ['verdict', 'tier']),
-  );
+  readonly #verdicts = new Counter(this.#metric('verdicts_total', 'Failed jobs judged', ['verdict', 'tier']));
   readonly #queued = new Gauge(this.#metric('queue_tasks', 'Tasks in the shared queue', ['queue', 'state']));
   readonly #dead = new Gauge(this.#metric('dead_letters', 'Tasks that were given up on', []));
 

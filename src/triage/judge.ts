@@ -65,11 +65,11 @@ async function consultOn(store: Store, consultant: Consultant, entry: Examined):
   );
 }
 
-/** Gives a verdict to every stored job that lacks one. Each batch is saved whole or not at all. */
+/** Gives a verdict to every stored job that lacks one, and returns those jobs. Each batch is saved whole or not at all. */
 export async function judgeWaitingJobs(
   store: Store,
   { histories, checkoutOf, consultant, onProgress }: JudgeOptions,
-): Promise<void> {
+): Promise<Job[]> {
   const postgres = await store.postgres();
   const historyOf = (job: Job): History => histories.get(job.repo) as History;
   const waiting = (await waitingJobs(postgres)).flatMap(({ repo, id }) => histories.get(repo)?.job(id) ?? []);
@@ -113,4 +113,5 @@ export async function judgeWaitingJobs(
       onProgress?.(done, waiting.length);
     }
   }
+  return waiting;
 }

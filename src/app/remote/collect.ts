@@ -22,7 +22,6 @@ export interface CollectOptions {
 }
 
 export interface Collected {
-  stored: RemoteJob[];
   /** The jobs that could not be had, by id. Nothing of them is stored. */
   missed: Map<string, ProviderError>;
   lines: number;
@@ -79,5 +78,5 @@ export async function collect(
       if (miss.trouble === 'limit' || miss.trouble === 'setup' || missed.size >= MAX_MISSES) stop ??= miss;
     }
   });
-  return { stored: jobs.filter(({ id }) => !missed.has(id)), missed, lines };
+  return { missed, lines };
 }

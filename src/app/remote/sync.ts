@@ -7,6 +7,7 @@ import {
   type Run,
   type RunFilter,
 } from '../../sources/providers/provider.ts';
+import { runsLackingLogs } from '../../store/clickhouse/jobs.ts';
 import { reposNamed } from '../../store/postgres/repos.ts';
 import {
   markSynced,
@@ -72,7 +73,9 @@ export class Sync {
     const { allLogs, signal, onProgress } = this.#options;
     const runs = [...new Map(wanted.map((run) => [run.id, run])).values()].filter(({ id }) => !this.runs.has(id));
     const ids = runs.map(({ id }) => id);
-    const stamps = await syncedStamps(await this.#store.postgres(), this.provider.repo, allLogs ? [] : ids);
+    const stamps = await syncedStamps(await this.#store.postgres(), this.provider.repo, ids);
+    if (allLogs)
+      for (const id of await runsLackingLogs(this.#store.clickhouse, this.provider.repo, ids)) stamps.delete(id);
     for (const id of ids) this.runs.add(id);
     const changed = runs.filter(({ id, stamp, outcome }) => outcome !== 'skipped' && stamps.get(id) !== stamp);
     for (let done = 0; done < changed.length; done += RUNS_IN_A_STEP) {

@@ -35,6 +35,7 @@ export class Service {
 
   static async open(setting: ServiceSetting): Promise<Service> {
     const { pipeline, observer } = setting;
+    pipeline.onVerdicts = (verdicts) => observer.onVerdicts(verdicts);
     await undoInterruptedSaves(pipeline.store);
     const onError = (error: Error): void => observer.log.error(safeText(String(error.message)));
     const service = new Service(setting, await Queue.open(await pipeline.store.postgres(), onError));

@@ -5,7 +5,6 @@ import { takeInDecisions } from '../../store/postgres/decisions.ts';
 import { locksOn } from '../../store/postgres/locks.ts';
 import { reposNamed } from '../../store/postgres/repos.ts';
 import { freshlyHit, markFound, markHeard } from '../../store/postgres/syncing.ts';
-import { verdictsOf } from '../../store/postgres/verdicts.ts';
 import type { Queue } from '../../store/queue.ts';
 import { DAY_MS, groupBy } from '../../triage/history.ts';
 import { sendAnswers } from '../answers/send.ts';
@@ -29,6 +28,7 @@ export interface TaskSetting {
   queue: Queue;
   answering: Answering;
   retentionDays: number | undefined;
+  allLogs: boolean | undefined;
   observer: Observer;
   signal: AbortSignal;
 }
@@ -41,11 +41,11 @@ export class Tasks {
   readonly #syncOptions: SyncOptions;
 
   constructor(setting: TaskSetting) {
-    const { pipeline, observer, signal } = setting;
+    const { pipeline, observer, signal, allLogs } = setting;
     this.#setting = setting;
     this.#connections = new Connections(pipeline.store, WEBHOOK_LIMITS);
     this.#sweeping = new Connections(pipeline.store, SWEEP_LIMITS);
-    this.#syncOptions = { signal, onProblem: (problem) => observer.log.warn(String(problem)) };
+    this.#syncOptions = { signal, allLogs, onProblem: (problem) => observer.log.warn(String(problem)) };
   }
 
   /** Stores and judges what webhooks told of. Gives the error of each event that it could not deal with. */
@@ -127,12 +127,12 @@ export class Tasks {
   }
 
   async #collectFrom(events: ProviderEvent[], errors: Map<ProviderEvent, unknown>): Promise<void> {
-    const { pipeline, queue, observer } = this.#setting;
+    const { pipeline, queue } = this.#setting;
     const { address } = events[0] as ProviderEvent;
     const provider = await this.#connections.to(address);
     const { repo } = provider;
     const sql = await pipeline.store.postgres();
-    const stored = await this.#storeJobs(provider, events, errors);
+    await this.#storeJobs(provider, events, errors);
     const sync = new Sync(pipeline.store, provider, this.#syncOptions);
     for (const event of events) {
       try {
@@ -145,17 +145,12 @@ export class Tasks {
       }
     }
     await pipeline.judge([repo]);
-    observer.onVerdicts(await verdictsOf(sql, stored));
     await this.followUp(repo);
     const source = sourceOf({ ...address, repo });
     if (await markHeard(sql, repo)) await queue.add('sweep', [{ data: { source }, key: source }]);
   }
 
-  async #storeJobs(
-    provider: Provider,
-    events: ProviderEvent[],
-    errors: Map<ProviderEvent, unknown>,
-  ): Promise<RemoteJob[]> {
+  async #storeJobs(provider: Provider, events: ProviderEvent[], errors: Map<ProviderEvent, unknown>): Promise<void> {
     const jobs = new Map<ProviderEvent, RemoteJob>();
     const complete = async (event: ProviderEvent): Promise<void> => {
       try {
@@ -166,13 +161,7 @@ export class Tasks {
       }
     };
     await pMap(events, complete, { concurrency: CALLS_AT_ONCE });
-    const { stored, missed } = await collect(
-      this.#setting.pipeline.store,
-      provider,
-      [...jobs.values()],
-      this.#syncOptions,
-    );
+    const { missed } = await collect(this.#setting.pipeline.store, provider, [...jobs.values()], this.#syncOptions);
     for (const [event, { id }] of jobs) if (missed.has(id)) errors.set(event, missed.get(id));
-    return stored;
   }
 }

@@ -24,6 +24,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 interface Flags extends GlobalFlags, AccessFlags, Answering {
   port?: number;
   checkout?: string;
+  allLogs?: boolean;
 }
 
 interface Running {
@@ -48,7 +49,13 @@ async function runService(flags: Flags, command: string, start: (running: Runnin
     if (store.role === 'guest') throw new Refusal(`Another culprit serve is using ${store.folder}.`);
     const monitor = new Monitor(log);
     const pipeline = await Pipeline.open(store, models, flags.checkout);
-    const service = await Service.open({ pipeline, answering, retentionDays, observer: monitor });
+    const service = await Service.open({
+      pipeline,
+      answering,
+      retentionDays,
+      allLogs: flags.allLogs,
+      observer: monitor,
+    });
     const steps = [(): Promise<void> => service.stop()];
     try {
       const cascade = new Cascade(models);

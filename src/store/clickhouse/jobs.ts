@@ -106,6 +106,15 @@ export async function withoutLogs(clickhouse: ClickHouse, jobs: readonly JobKey[
   return (await clickhouse.rows<{ id: string }>(query, among(jobs))).map(({ id }) => id);
 }
 
+export async function runsLackingLogs(clickhouse: ClickHouse, repo: string, runs: string[]): Promise<string[]> {
+  const rows = await clickhouse.rows<{ run: string }>(
+    `SELECT DISTINCT run FROM jobs
+     WHERE repo = {repo:String} AND run IN {runs:Array(String)} AND status = 'passed' AND log = 'none'`,
+    { repo, runs },
+  );
+  return rows.map(({ run }) => run);
+}
+
 export async function factsOf(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<Map<string, Facts>> {
   if (jobs.length === 0) return new Map();
   const rows = await clickhouse.rows<JobKey & { facts: Facts }>(
