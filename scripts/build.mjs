@@ -19,7 +19,7 @@ async function emptyPostgres() {
 
 await rm('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { cli: 'src/cli/main.ts', decide: 'src/decide/index.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', decide: 'src/decide/index.ts', loop: 'src/loop/index.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

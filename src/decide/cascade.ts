@@ -54,6 +54,11 @@ export class Cascade {
     this.#fitter = new Fitter({ folder, embedder, log: this.log, top: hosted.at(-1)?.name ?? 'local' });
   }
 
+  /** Whether a hosted model is named. */
+  get hasModels(): boolean {
+    return this.#ladder.hosted.length > 0;
+  }
+
   /** A model's failure never throws. It sends the question up, and in the end leaves `answer` null. */
   decide<S extends State, Q extends Question<S>>(
     state: S,

@@ -1,11 +1,10 @@
 import { NO_TOKENS, type Tokens } from '../../models/prices.ts';
-import type { TierName } from '../tiers/tier.ts';
-import type { History } from './entries.ts';
+import type { CallEntry, History } from './entries.ts';
 
 export interface Cost extends Tokens {
   model: string;
   role: string;
-  tier: TierName;
+  tier: CallEntry['tier'];
   /** Null if the price of what it served is unknown. */
   usd: number | null;
   calls: number;

@@ -83,7 +83,8 @@ export interface CallEntry extends Call {
   kind: 'call';
   time: string;
   role: string;
-  tier: TierName;
+  /** A coding loop may also route writing to `mid`. */
+  tier: TierName | 'mid';
 }
 
 export type Entry = QuestionEntry | DecisionEntry | LabelEntry | CallEntry;

@@ -4,8 +4,7 @@ import { redactText } from '../../logs/read/redact.ts';
 import { LineFile, today } from '../../models/line-file.ts';
 import type { Call } from '../../models/model.ts';
 import type { Question } from '../question.ts';
-import type { TierName } from '../tiers/tier.ts';
-import { type Entry, type EntryOf, type History, type LabelEntry, now } from './entries.ts';
+import { type CallEntry, type Entry, type EntryOf, type History, type LabelEntry, now } from './entries.ts';
 
 export type KnownAnswer = Pick<LabelEntry, 'id' | 'answer' | 'by' | 'time'>;
 
@@ -28,7 +27,7 @@ export class LogFiles implements History {
     this.#current.file.append(entries);
   }
 
-  bill(call: Call, role: string, tier: TierName): void {
+  bill(call: Call, role: string, tier: CallEntry['tier']): void {
     this.append([
       { kind: 'call', time: now(), role, tier, ...call, ...(call.error && { error: redactText(call.error) }) },
     ]);

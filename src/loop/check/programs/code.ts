@@ -1,0 +1,61 @@
+import { HIDDEN } from '../../shell/words.ts';
+import type { Invocation } from '../invocation.ts';
+import { isCredentials } from '../places.ts';
+import { readSql } from './databases.ts';
+
+/** Comments and string literals, as Python, JavaScript, Ruby, Perl and PHP mostly agree on them. */
+const LITERAL =
+  /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\[\s\S])*"|'(?:[^'\\\n]|\\[\s\S])*'|`[^`]*`|(?<=^|\s)(?:#|\/\/) .*/g;
+/** A literal's place in the code, once it is taken out. */
+const MARK = /«(\d+)»/g;
+/** The first argument, if it is made of literals alone. */
+const FIRST = String.raw`\s*\(?\s*(?:(\[[«»\d,\s]*\]|«\d+»)(?=\s*(?:[,);\n]|$)))?`;
+
+const calls = (names: RegExp): RegExp => new RegExp(`(?:${names.source})${FIRST}`, 'g');
+
+const DELETES = calls(
+  /\b(?:os\.(?:remove|removedirs)|rmtree|remove_tree|unlink(?:Sync)?|rmdir(?:Sync)?|rmSync|(?:fs\w*|promises|\))\.rm|rimraf(?:\.sync)?|Deno\.remove(?:Sync)?|File(?:Utils)?\.(?:delete|rm\w*|remove\w*))\b/,
+);
+const STARTS = calls(
+  /\b(?:os\.(?:system|popen|exec\w+|spawn\w+)|subprocess\.(?:run|call|check_\w+|Popen|get\w*output)|(?:exec|execFile|spawn)Sync|(?:child_process|cp|\))\.(?:exec|execFile|spawn)|shell_exec|passthru|Open3\.\w+)\b|(?<![.\w])(?:system|popen|Popen)(?=\s*[(«])/,
+);
+const WRITES = calls(/\b(?:(?:write|append)File(?:Sync)?|file_put_contents|File\.write)\b|\bopen(?=\(«\d+»,)/);
+const SENDS = /\b(?:requests|httpx|axios|session|HTTP)\.(?:post|put|patch|delete)\s*\(|\bsmtplib\.|\bmethod\s*[:=]\s*«/;
+const FETCHES =
+  /\b(?:requests|httpx|axios|https?)\.(?:get|head|request)\s*\(|\b(?:urlopen|urlretrieve|create_connection|HTTPS?Connection)\s*\(|(?<![.\w])fetch\s*\(|\bNet::HTTP|\bLWP::/;
+const SIGNALS = /\b(?:os|process|Process)\.kill(?:pg)?\b/;
+/** Ways to reach a function without writing its name. */
+const INDIRECT =
+  /(?<![.\w])(?:exec|eval|__import__|Function)\s*\(|\bgetattr\(\s*(?:os|shutil|subprocess)\b|\bfrom (?:os|subprocess) import (?!path\b)|\bimport (?:os|shutil|subprocess) as\b|\b(?:boto3|paramiko|ftplib|ctypes|pty)\b|\bqx\W|%x\W/;
+
+/** Names what a short program in a scripting language does, by the calls that it spells out. */
+export function readCode(run: Invocation, source: string): void {
+  run.runsProject();
+  const literals: string[] = [];
+  const code = source.replace(LITERAL, (literal) => {
+    if (/^[#/]/.test(literal)) return '';
+    if (literal.startsWith('`') && /^(?:perl|ruby|php)/.test(run.name)) run.evaluates(literal.slice(1, -1));
+    const text = literal.replace(/^("""|'''|["'`])([\s\S]*)\1$/, '$2').replace(/\$\{[^}]*\}/g, HIDDEN);
+    return `«${literals.push(text) - 1}»`;
+  });
+  const textsIn = (argument = ''): string[] =>
+    Array.from(argument.matchAll(MARK), ([, at]) => literals[Number(at)] as string);
+  for (const [, argument] of code.matchAll(DELETES)) run.deletes(argument ? textsIn(argument) : [HIDDEN]);
+  for (const { 0: call, 1: argument, index } of code.matchAll(STARTS)) {
+    const list = /^\s*,\s*\[[^\]]*\]/.exec(code.slice(index + call.length))?.[0];
+    if (!argument) run.note('unknown', { why: 'starts a program that the rules can not name' });
+    else if (argument.startsWith('[') || list) run.starts(textsIn(argument + (list ?? '')));
+    else run.evaluates(textsIn(argument).join(' '));
+  }
+  for (const { 0: call, 1: argument, index } of code.matchAll(WRITES)) {
+    const [mode = ''] = textsIn(code.slice(index + call.length, index + call.length + 16));
+    if (!call.startsWith('open') || /^[wax]|\+/.test(mode)) run.writes(textsIn(argument));
+  }
+  for (const [, query] of code.matchAll(/\.(?:execute|query)\(\s*(«\d+»)/g))
+    if (!source.includes(':memory:')) readSql(run, textsIn(query).join(''));
+  if (FETCHES.test(code)) run.does('network');
+  if (SENDS.test(code) && (FETCHES.test(code) || !/\bmethod\b/.test(code))) run.does('remote-write');
+  if (SIGNALS.test(code)) run.does('system');
+  if (literals.some(isCredentials)) run.does('secrets');
+  if (INDIRECT.test(code)) run.note('unknown', { why: 'calls code that the rules can not name' });
+}

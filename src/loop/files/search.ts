@@ -1,0 +1,118 @@
+import { basename } from 'node:path';
+import { isCode, isTestFile } from '../paths.ts';
+import { Mentions } from './mentions.ts';
+import { Tallies } from './tally.ts';
+import { type Clues, cluesIn } from './task.ts';
+import { listFiles, recentChanges, textOfFile } from './tree.ts';
+import { type Signals, WEIGHTS } from './weights.ts';
+
+export const MAX_TASK_CHARS = 100_000;
+const SHORTLIST = 60;
+const SNIPPET_LINES = 30;
+const SNIPPET_NAMES = 120;
+/** These are scaled so that the best file has 1. */
+const RELATIVE = [
+  'words',
+  'titleWords',
+  'snippet',
+  'titleSnippet',
+  'path',
+  'titleName',
+  'defines',
+  'titleDefines',
+] as const;
+
+export interface Candidate {
+  path: string;
+  /** Its share of the evidence. The scores of all candidates add up to 1. */
+  score: number;
+  /** Where its best snippet starts. */
+  line: number;
+  snippet: string;
+  signals: Signals;
+}
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+const logOdds = (signals: Signals): number =>
+  sum(Object.entries(WEIGHTS).map(([name, weight]) => weight * signals[name as keyof Signals]));
+
+function ranked(candidates: Candidate[]): Candidate[] {
+  for (const name of RELATIVE) {
+    const best = candidates.reduce((most, { signals }) => Math.max(most, signals[name]), 0);
+    for (const { signals } of candidates) signals[name] /= best || 1;
+  }
+  for (const candidate of candidates) candidate.score = Math.exp(logOdds(candidate.signals));
+  return candidates.sort((a, b) => b.score - a.score);
+}
+
+/** Looks at a shortlisted file line by line. */
+function lookCloser(candidate: Candidate, text: string, tallies: Tallies, clues: Clues): void {
+  const { signals } = candidate;
+  const lines = text.split('\n');
+  for (let at = 0; at < lines.length; at += SNIPPET_LINES / 2) {
+    const snippet = lines.slice(at, at + SNIPPET_LINES).join('\n');
+    const tally = tallies.count(snippet);
+    const score = tallies.score(tally, { usualLength: SNIPPET_NAMES });
+    if (score > signals.snippet) Object.assign(candidate, { line: at + 1, snippet });
+    signals.snippet = Math.max(signals.snippet, score);
+    signals.titleSnippet = Math.max(
+      signals.titleSnippet,
+      tallies.score(tally, { usualLength: SNIPPET_NAMES, only: clues.titleTerms }),
+    );
+  }
+  signals.phrase = Math.min(1, clues.phrases.filter((phrase) => text.includes(phrase)).length / 3);
+}
+
+/** Ranks a tree's files for a task by code alone, best first. */
+export async function searchFiles(
+  folder: string,
+  task: string,
+  { maxFiles = undefined as number | undefined } = {},
+): Promise<Candidate[]> {
+  if (task.length > MAX_TASK_CHARS) throw new RangeError(`the task is past the limit of ${MAX_TASK_CHARS} characters`);
+  const [paths, recent] = await Promise.all([listFiles(folder, maxFiles), recentChanges(folder)]);
+  const clues = cluesIn(task);
+  const [tallies, mentions] = [new Tallies(clues), new Mentions(paths)];
+  const [named, frames] = [mentions.weigh(clues.paths), mentions.weigh(clues.frames, (depth) => 1 / (1 + depth))];
+  const files = paths.flatMap((path) => {
+    const text = textOfFile(folder, path);
+    return text === undefined ? [] : [{ path, ...tallies.addFile(text) }];
+  });
+  const candidates = files.flatMap((file): Candidate[] => {
+    const { path, defines } = file;
+    const inPath = tallies.count(path.replace(/\.\w+$/, ''));
+    if (file.counts.size + inPath.counts.size === 0 && !named.has(path)) return [];
+    const shares = (names: string[]): number => sum(names.map((name) => tallies.shareOfDefinition(name)));
+    const signals: Signals = {
+      words: tallies.score(file),
+      titleWords: tallies.score(file, { only: clues.titleTerms }),
+      snippet: 0,
+      titleSnippet: 0,
+      path: tallies.score(inPath, { usualLength: 4 }),
+      titleName: tallies.score(tallies.count(basename(path).replace(/\.\w+$/, '')), {
+        usualLength: 1,
+        only: clues.titleTerms,
+      }),
+      defines: Math.sqrt(shares([...defines])),
+      titleDefines: shares([...defines].filter((name) => clues.titleNames.has(name))),
+      named: named.get(path) ?? 0,
+      frame: frames.get(path) ?? 0,
+      phrase: 0,
+      size: Math.log(1 + file.length) / 10,
+      test: Number(isTestFile(path)),
+      notCode: Number(!isCode(path)),
+      recent: recent.get(path) ?? 0,
+    };
+    return [{ path, score: 0, line: 1, snippet: '', signals }];
+  });
+  const shortlist = ranked(candidates).slice(0, SHORTLIST);
+  for (const candidate of shortlist) lookCloser(candidate, textOfFile(folder, candidate.path) ?? '', tallies, clues);
+  return asShares(ranked(shortlist));
+}
+
+export function asShares(candidates: Candidate[]): Candidate[] {
+  const total = sum(candidates.map(({ score }) => score));
+  return candidates
+    .map((candidate) => ({ ...candidate, score: candidate.score / total }))
+    .sort((a, b) => b.score - a.score);
+}
