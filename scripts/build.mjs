@@ -1,6 +1,7 @@
 import { execSync } from 'node:child_process';
 import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { buildHook } from './build-hook.mjs';
 
 /** Users' first run unpacks this cluster instead of initialising one. It depends only on PGlite's version. */
 async function emptyPostgres() {
@@ -19,7 +20,7 @@ async function emptyPostgres() {
 
 await rm('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { cli: 'src/cli/main.ts', decide: 'src/decide/index.ts', loop: 'src/loop/index.ts' },
+  entryPoints: { cli: 'src/cli/entry.ts', decide: 'src/decide/index.ts', loop: 'src/loop/index.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -30,6 +31,7 @@ await build({
   target: 'node20.19',
   logLevel: 'warning',
 });
+await buildHook();
 await chmod('dist/cli.js', 0o755);
 await writeFile('dist/empty-postgres.tgz', await emptyPostgres());
 execSync('npm exec --no -- tsc --project tsconfig.types.json', { stdio: 'inherit' });

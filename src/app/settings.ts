@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import envPaths from 'env-paths';
+import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
+import { configPath } from './config-path.ts';
 import { Refusal } from './errors.ts';
 import { readJsonFile } from './json-file.ts';
 
@@ -31,6 +31,8 @@ const SETTINGS = z.strictObject({
   investigationSeconds: z.number().positive().max(86_400).optional(),
   auditShare: z.number().min(0).max(1).optional(),
   embeddingModel: z.string().optional(),
+  /** Checked by loop/setup.ts. */
+  commands: z.unknown().optional(),
 });
 
 export type Settings = z.infer<typeof SETTINGS>;
@@ -68,7 +70,7 @@ function withPresets(models: Settings['models'], named = ''): Settings['models']
 
 /** The user's own config file and environment: the only places that can name a model. */
 export async function loadSettings(env = process.env): Promise<Settings> {
-  const path = env.CULPRIT_CONFIG || join(envPaths('culprit', { suffix: '' }).config, 'config.json');
+  const path = configPath(env);
   const settings = env.CULPRIT_CONFIG || existsSync(path) ? await readJsonFile(path, parseSettings) : parseSettings({});
   const named = settings.embeddingModel;
   const embeddingModel =

@@ -37,7 +37,7 @@ export function showStatus(text: string): void {
 }
 
 /** Reports an input that failed alone. The command goes on, and ends with status 1. */
-export function reportProblem(problem: object): void {
+export function reportProblem(problem: object | string): void {
   tell(`culprit: ${problem}`);
   process.exitCode = 1;
 }

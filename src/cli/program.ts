@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { each, issueNumber, port, positiveInteger } from './flags.ts';
+import { addLoopCommands } from './loop-commands.ts';
 
 /** Each command's code is loaded only when it runs, so that `explain` never pays for a database. */
 const load = {
@@ -138,6 +139,7 @@ export function buildProgram(): Command {
     .argument('<query>', 'one ClickHouse statement that only reads')
     .action(async (query, _, command) => (await load.sql()).run(query, command.optsWithGlobals()));
   addDecisionCommands(program);
+  addLoopCommands(program);
   program
     .command('mcp')
     .description('give a coding agent the tools to investigate, over standard input and output')

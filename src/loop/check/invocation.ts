@@ -22,7 +22,7 @@ export class Invocation {
   /** What is left of the arguments, after the subcommands that have been read. */
   args: string[];
   readonly input: Stream | undefined;
-  readonly scope: Scope;
+  scope: Scope;
   readonly places: Places;
   output: Stream;
   readonly #call: Call;

@@ -66,3 +66,7 @@ export function argumentsOf(word: Word, expander: Expander): string[] {
   const fields = texts.flatMap((text) => withHome(word, text, expander).split(FIELD_BREAK));
   return /["']/.test(word.text) ? fields : fields.filter(Boolean);
 }
+
+/** Writes arguments so that a shell reads them back unchanged. */
+export const shellLine = (argv: readonly string[]): string =>
+  argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');

@@ -20,8 +20,8 @@ function byVerb(run: Invocation): void {
   const isDownload =
     /^(?:cp|sync|copy)$/.test(verb) && /^[^:]*$/.test(operands.at(-1) ?? '') && !run.args.includes('--delete');
   if (/^(?:help|version)$/.test(words.at(-1) ?? '') && words.length <= 3 && !verb) return;
-  if (/^(?:dev|build|synth)$/.test(words[0] ?? '')) return run.runsProject();
-  if (DESTROYS.test(verb) || run.args.includes('--delete')) destroys(run);
+  if (/^(?:dev|build|synth)$/.test(words[0] ?? '')) run.runsProject();
+  else if (DESTROYS.test(verb) || run.args.includes('--delete')) destroys(run);
   else (READS.test(verb) || isDownload ? network : remoteWrite)(run);
 }
 

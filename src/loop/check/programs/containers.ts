@@ -1,3 +1,4 @@
+import { shellLine } from '../../shell/words.ts';
 import type { Invocation } from '../invocation.ts';
 import { does, harmless, ifFlag, network, remoteWrite, runsProject, subcommands, system, type Table } from './table.ts';
 
@@ -6,8 +7,7 @@ const READS = 'ps ls list images logs inspect version info stats top history por
 
 function execute(run: Invocation): void {
   const [, ...argv] = run.parseLeading('-e --env -u --user -w --workdir').operands;
-  const quoted = argv.map((arg) => `'${arg.replaceAll("'", "'\\''")}'`).join(' ');
-  const kinds = run.effectsElsewhere(quoted);
+  const kinds = run.effectsElsewhere(shellLine(argv));
   for (const kind of kinds) run.note(kind === 'remote-write' ? 'system' : kind);
   run.runsProject();
 }

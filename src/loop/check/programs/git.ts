@@ -43,7 +43,8 @@ function reset(run: Invocation): void {
 
 function push(run: Invocation): void {
   const given = run.parse('-o --push-option');
-  if (given.has('-n --dry-run')) return network(run);
+  network(run);
+  if (given.has('-n --dry-run')) return;
   remoteWrite(run);
   if (given.mayHave('-f --force --force-with-lease --mirror') || given.operands.some((ref) => ref.startsWith('+')))
     rewrites(run);
@@ -152,13 +153,7 @@ const gitCommand = subcommands({
 
 function git(run: Invocation): void {
   const given = run.parseLeading('-C -c --git-dir --work-tree --namespace');
-  const folder = given.value('-C');
-  if (folder !== undefined) {
-    const scope = new Scope(run.resolve([folder]), run.scope.variables);
-    return run.starts(['git', ...given.values('-c').flatMap((setting) => ['-c', setting]), ...given.operands], {
-      scope,
-    });
-  }
+  for (const folder of given.values('-C')) run.scope = new Scope(run.resolve([folder]), run.scope.variables);
   for (const setting of given.values('-c').filter((each) => COMMAND_SETTING.test(each)))
     run.evaluates(setting.replace(/^alias\.[^=]*=(?!!)/, 'git ').replace(/^[^= ]*=!?/, ''));
   run.args = given.operands;

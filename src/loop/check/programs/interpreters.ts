@@ -37,9 +37,9 @@ const interpreter =
 
 function python(run: Invocation): void {
   const at = run.args.findIndex((arg) => !/^-[a-bd-ln-zA-Z]\w*$|^(?:ignore|error|dev|always|default)\b/.test(arg));
-  if (run.args[at] !== '-m') return interpreter('-c', '-W -X')(run);
   const [module = '', ...args] = run.args.slice(at + 1);
-  if (QUIET_MODULES.test(module)) run.runsProject();
+  if (run.args[at] !== '-m') interpreter('-c', '-W -X')(run);
+  else if (QUIET_MODULES.test(module)) run.runsProject();
   else if (module === 'http.server') run.does('network');
   else run.starts([module === 'django' ? 'django-admin' : module, ...args]);
 }

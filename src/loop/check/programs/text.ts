@@ -21,7 +21,7 @@ function sed(run: Invocation): void {
 function awk(run: Invocation): void {
   const given = run.parse('-F -v -f -i');
   const [program = '', ...files] = given.operands;
-  if (given.has('-f')) return run.runsProject();
+  if (given.has('-f')) run.runsProject();
   if (given.has('-i')) run.writes(files);
   run.writes(Array.from(program.matchAll(/>\s*"(\/[^"]+)"/g), ([, path = '']) => path));
   if (!AWK_RUNS.test(program)) return;

@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { isRecord, type Policy, parsePolicy, policyOf, tightened } from '../../loop/check/policy.ts';
+import { configPath } from '../config-path.ts';
+
+export interface Setup {
+  policy: Policy;
+  /** The command that the project names for its tests. */
+  test: string | undefined;
+  mayHaveModels: boolean;
+}
+
+export type ReadJson = <T>(path: string, interpret: (value: unknown) => T) => T | Promise<T>;
+
+function fieldsOf(value: unknown): Record<string, unknown> {
+  if (!isRecord(value)) throw new TypeError('not a JSON object');
+  return value;
+}
+
+function userPart(value: unknown): { policy: Policy; namesModels: boolean } {
+  const { commands, models } = fieldsOf(value);
+  return { policy: policyOf(parsePolicy(commands)), namesModels: models !== undefined };
+}
+
+function projectPart(value: unknown): { commands: ReturnType<typeof parsePolicy>; test: string | undefined } {
+  const { commands, test } = fieldsOf(value);
+  if (test !== undefined && (typeof test !== 'string' || !test.trim())) throw new TypeError('test: must be a command');
+  return { commands: parsePolicy(commands), test };
+}
+
+/** The user's policy, as the project's `culprit.json` tightens it. */
+export async function loadSetup(root: string, read: ReadJson, env = process.env): Promise<Setup> {
+  const [own, project] = [configPath(env), join(root, 'culprit.json')];
+  const { policy, namesModels } = env.CULPRIT_CONFIG || existsSync(own) ? await read(own, userPart) : userPart({});
+  const { commands, test } = existsSync(project) ? await read(project, projectPart) : projectPart({});
+  const mayHaveModels = env.CULPRIT_MODELS !== 'none' && (namesModels || Boolean(env.CULPRIT_MODELS));
+  return { policy: tightened(policy, commands), test, mayHaveModels };
+}

@@ -1,0 +1,88 @@
+import { createReadStream, existsSync, readdirSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { safeText } from '../../logs/read/redact.ts';
+import { isWithin } from '../check/places.ts';
+import { Survey } from '../check/survey.ts';
+import { realPath, type Workspace } from '../check/workspace.ts';
+import { judgeRun } from '../done/judge.ts';
+import { isTestCall, testCommandOf } from '../done/test-command.ts';
+import { baseOf, weakeningSince } from '../done/weakening.ts';
+import { isCode } from '../paths.ts';
+import { readTranscript } from '../transcripts/read.ts';
+import type { ToolCall } from '../transcripts/transcript.ts';
+import { type HookEvent, type Reply, textIn } from './protocol.ts';
+
+/** The calls since the user's latest prompt, with those of Claude Code's sub-agents. */
+async function callsOfTurn(path: string): Promise<ToolCall[]> {
+  const { transcript } = await readTranscript(createReadStream(path));
+  const calls = transcript?.calls.slice(transcript.callsBeforePrompt) ?? [];
+  const folder = join(path.replace(/\.jsonl$/, ''), 'subagents');
+  const start = calls[0]?.time;
+  if (!start || !existsSync(folder)) return calls;
+  for (const name of readdirSync(folder).filter((each) => each.endsWith('.jsonl'))) {
+    const { transcript: inner } = await readTranscript(createReadStream(join(folder, name)));
+    calls.push(...(inner?.calls.filter(({ time }) => time >= start) ?? []));
+  }
+  return calls.sort((a, b) => a.time.localeCompare(b.time));
+}
+
+interface Work {
+  /** Source files, from the project's root. */
+  edited: Set<string>;
+  /** The latest run of the tests, unless an edit came after it. */
+  run: ToolCall | undefined;
+}
+
+function workIn(calls: ToolCall[], workspace: Workspace, testCommand: string): Work {
+  const work: Work = { edited: new Set(), run: undefined };
+  for (const call of calls) {
+    const cwd = realPath(resolve(workspace.cwd, call.cwd));
+    const survey = new Survey(call.command ?? '', { ...workspace, cwd });
+    const edits = call.result?.exitCode ? [] : call.edits.map((path) => realPath(resolve(cwd, path)));
+    const isGoneScratch = (path: string): boolean => workspace.created.includes(path) && !existsSync(path);
+    const sources = [...edits, ...survey.changed].filter(
+      (path) => isWithin(path, workspace.root) && isCode(path) && !isGoneScratch(path),
+    );
+    for (const path of sources) work.edited.add(relative(workspace.root, path));
+    if (sources.length > 0) work.run = undefined;
+    if (survey.calls.some(isTestCall) || call.command?.includes(testCommand)) work.run = call;
+  }
+  return work;
+}
+
+async function objectionTo({ edited, run }: Work, root: string): Promise<string | undefined> {
+  if (!run) return 'No tests have run since the last edit.';
+  // The transcript can lag behind, and a run in the background may have been read by other means.
+  if (!run.result || run.input.run_in_background) return undefined;
+  const { done, reason, why } = judgeRun({
+    command: run.command ?? '',
+    output: run.result.text,
+    exitCode: run.result.exitCode,
+  });
+  if (!done && reason !== 'unrecognised') return why;
+  const base = await baseOf(root, undefined);
+  return base && weakeningSince(root, base, (path) => edited.has(path));
+}
+
+/** Sends the agent back once, judging by its transcript. It runs nothing, since a hook would bypass the agent's permissions. */
+export async function replyToStop(
+  { fields }: HookEvent,
+  workspace: Workspace,
+  configured: string | undefined,
+): Promise<Reply | undefined> {
+  const [path, testCommand] = [
+    textIn(fields.transcript_path),
+    configured ?? testCommandOf(workspace.root) ?? testCommandOf(workspace.cwd),
+  ];
+  if (fields.stop_hook_active || !testCommand || !existsSync(path)) return undefined;
+  const work = workIn(await callsOfTurn(path), workspace, testCommand);
+  const why = work.edited.size > 0 && (await objectionTo(work, workspace.root));
+  if (!why) return undefined;
+  const reason = `Culprit: this is not shown to be done. ${why} Put that right and run \`${safeText(testCommand)}\`, or tell the user why not.`;
+  return {
+    action: 'send back',
+    about: safeText([...work.edited].join(' ')),
+    why,
+    output: { decision: 'block', reason },
+  };
+}
