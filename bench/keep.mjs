@@ -29,18 +29,17 @@ function stepsOf({ messages }) {
   });
 }
 
-function latest(steps, budget) {
+/** With `skips`, an output that doesn't fit is passed over, and older ones fill its room. */
+function latest(steps, budget, { skips }) {
+  const kept = new Set();
   let left = budget;
-  const fits = ({ output }, age) => {
-    left -= tokensOf(output);
-    return left >= 0 || age === 0;
-  };
-  return new Set(
-    steps
-      .toReversed()
-      .filter(fits)
-      .map(({ id }) => id),
-  );
+  for (const { id, output } of steps.toReversed()) {
+    const fits = tokensOf(output) <= left || kept.size === 0;
+    if (!fits && !skips) break;
+    if (fits) kept.add(id);
+    if (fits) left -= tokensOf(output);
+  }
+  return kept;
 }
 
 /** At each fifth step, cuts the outputs to half their tokens, and counts what later commands take from them and nowhere else. */
@@ -49,7 +48,8 @@ async function recall(task, steps, totals) {
     const outputs = steps.slice(0, cut);
     const size = sum(outputs.map(({ output }) => tokensOf(output)));
     const methods = {
-      'the latest': latest(outputs, size / 2),
+      'the latest': latest(outputs, size / 2, { skips: false }),
+      'the latest that fit': latest(outputs, size / 2, { skips: true }),
       culprit: await loop.keep({ task, outputs, budget: size / 2 }),
     };
     for (const [method, ids] of Object.entries(methods)) {

@@ -23,12 +23,12 @@ function stem(word: string): string {
     .replace(/(?<=...)(?:ing|ed|er|or|(?<=t|s)ion|e)$/, '');
 }
 
-/** The stems of a name's parts, and the name itself if it has several: `parseURLs` gives `pars`, `url` and `=parseurls`. */
+/** The stems of a name's parts, and the name itself if it has several or is a code: `parseURLs` gives `pars`, `url` and `=parseurls`. */
 export function termsOf(name: string): string[] {
   const parts = name.split(/[_\d]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/).filter((part) => part.length > 1);
   const stems = parts
     .map((part) => part.toLowerCase())
     .filter((part) => !COMMON.has(part))
     .map(stem);
-  return parts.length > 1 ? [...stems, `=${name.toLowerCase()}`] : stems;
+  return parts.length > 1 || /\d\d/.test(name) ? [...stems, `=${name.toLowerCase()}`] : stems;
 }

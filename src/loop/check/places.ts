@@ -91,7 +91,7 @@ export class Places {
       isWithin(other, path.replace(/\/[^/]*[*?[].*/, '')) || isWithin(path, other);
     if (isHidden(path) || isWithin(root, path) || isWithin(home, path)) return false;
     if ([...this.filled, ...filled].some(overlaps)) return false;
-    if (this.isScratch(path)) return true;
+    if (this.isScratch(path)) return !this.isInProject(path) || !isTracked(path);
     if (!this.isInProject(path)) {
       const [, top = ''] = path.replace(TEMPORARY, '').split('/');
       const holdsProject = isWithin(path, home) || isWithin(path, root);

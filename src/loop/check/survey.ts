@@ -54,6 +54,7 @@ export class Survey implements Visitor {
   }
 
   script(source: string, scope: Scope, input?: Stream): Stream {
+    if (isHidden(source)) this.isTransparent = false;
     if (holdsDownload(source)) this.sightings.push({ kind: 'runs-download', argv: [] });
     // biome-ignore lint/suspicious/noTemplateCurlyInString: a shell's variable, which nothing sets
     return new Walk(this, scope).script(source.replaceAll(HIDDEN, '${__hidden}'), input);

@@ -6,7 +6,7 @@ const sharedEnd = (a: string[], b: string[]): number => {
   return count;
 };
 
-const asModule = (path: string): string => path.replace(/(?:\/(?:__init__|index|mod))?\.\w+$/, '');
+export const asModule = (path: string): string => path.replace(/(?:\/(?:__init__|index|mod))?\.\w+$/, '');
 
 /** Finds the files that a task means by a path from another machine, a bare name or a module's name. */
 export class Mentions {

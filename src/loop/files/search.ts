@@ -1,15 +1,18 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { isCode, isTestFile } from '../paths.ts';
-import { Mentions } from './mentions.ts';
+import { namesIn, termsOf } from '../terms.ts';
+import { asModule, Mentions } from './mentions.ts';
 import { Tallies } from './tally.ts';
 import { type Clues, cluesIn } from './task.ts';
 import { listFiles, recentChanges, textOfFile } from './tree.ts';
 import { type Signals, WEIGHTS } from './weights.ts';
 
 export const MAX_TASK_CHARS = 100_000;
-const SHORTLIST = 60;
+const SHORTLIST = 80;
 const SNIPPET_LINES = 30;
 const SNIPPET_NAMES = 120;
+/** What is left of the odds against a test or a document when the task points at it. */
+const ASKED_FOR = 0.3;
 /** These are scaled so that the best file has 1. */
 const RELATIVE = [
   'words',
@@ -17,7 +20,8 @@ const RELATIVE = [
   'snippet',
   'titleSnippet',
   'path',
-  'titleName',
+  'rare',
+  'folder',
   'defines',
   'titleDefines',
 ] as const;
@@ -43,6 +47,24 @@ function ranked(candidates: Candidate[]): Candidate[] {
   }
   for (const candidate of candidates) candidate.score = Math.exp(logOdds(candidate.signals));
   return candidates.sort((a, b) => b.score - a.score);
+}
+
+/** The terms of a file's name, if the task has them all. */
+function wholeName(path: string, terms: { has(term: string): boolean }): string[] {
+  const parts = namesIn(basename(asModule(path)))
+    .flatMap(termsOf)
+    .filter((term) => !term.startsWith('='));
+  return parts.every((term) => terms.has(term)) ? parts : [];
+}
+
+/** The fault often lies beside the files that a task's words point at. */
+function noteNeighbours(candidates: Candidate[]): void {
+  for (const candidate of candidates) {
+    const neighbours = candidates.filter(
+      (other) => other !== candidate && dirname(other.path) === dirname(candidate.path),
+    );
+    candidate.signals.folder = Math.sqrt(sum(neighbours.map(({ score }) => score)));
+  }
 }
 
 /** Looks at a shortlisted file line by line. */
@@ -83,30 +105,32 @@ export async function searchFiles(
     const inPath = tallies.count(path.replace(/\.\w+$/, ''));
     if (file.counts.size + inPath.counts.size === 0 && !named.has(path)) return [];
     const shares = (names: string[]): number => sum(names.map((name) => tallies.shareOfDefinition(name)));
+    const isMentioned = named.get(path) === 1 || frames.has(path);
     const signals: Signals = {
       words: tallies.score(file),
       titleWords: tallies.score(file, { only: clues.titleTerms }),
       snippet: 0,
       titleSnippet: 0,
       path: tallies.score(inPath, { usualLength: 4 }),
-      titleName: tallies.score(tallies.count(basename(path).replace(/\.\w+$/, '')), {
-        usualLength: 1,
-        only: clues.titleTerms,
-      }),
+      name: tallies.rarestOf(wholeName(path, clues.terms)),
+      titleName: tallies.rarestOf(wholeName(path, clues.titleTerms)),
+      rare: tallies.rarestOf([...file.counts.keys()].filter((term) => term.startsWith('='))),
+      folder: 0,
       defines: Math.sqrt(shares([...defines])),
       titleDefines: shares([...defines].filter((name) => clues.titleNames.has(name))),
       named: named.get(path) ?? 0,
       frame: frames.get(path) ?? 0,
       phrase: 0,
       size: Math.log(1 + file.length) / 10,
-      test: Number(isTestFile(path)),
-      notCode: Number(!isCode(path)),
+      test: Number(isTestFile(path)) * (isMentioned || clues.titleTerms.has('test') ? ASKED_FOR : 1),
+      notCode: Number(!isCode(path)) * (isMentioned ? ASKED_FOR : 1),
       recent: recent.get(path) ?? 0,
     };
     return [{ path, score: 0, line: 1, snippet: '', signals }];
   });
   const shortlist = ranked(candidates).slice(0, SHORTLIST);
   for (const candidate of shortlist) lookCloser(candidate, textOfFile(folder, candidate.path) ?? '', tallies, clues);
+  noteNeighbours(ranked(shortlist));
   return asShares(ranked(shortlist));
 }
 

@@ -57,6 +57,12 @@ export class Tallies {
     return Math.log(1 + (this.#files - files + 0.5) / (files + 0.5));
   }
 
+  /** From 0 to about 1 for each of the two rarest terms. */
+  rarestOf(terms: string[]): number {
+    const [first = 0, second = 0] = terms.map((term) => this.rarity(term)).sort((a, b) => b - a);
+    return (first + second / 2) / Math.log(2 + this.#files);
+  }
+
   /** A name that many files define points at none of them. */
   shareOfDefinition(name: string): number {
     return (this.#clues.names.get(name) ?? 0) / (this.#filesDefining.get(name) ?? 1);

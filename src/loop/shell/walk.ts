@@ -133,6 +133,12 @@ export class Walk implements Expander {
     let isDownload = false;
     for (const [index, command] of commands.entries()) {
       const isFallback = operators[index - 1] === '||';
+      if (isFallback && index === commands.length - 1 && leaves(command)) {
+        this.#subshell().#visit(command, input);
+        // What follows runs only if all before this worked.
+        if (!operators.slice(0, -1).includes('||')) this.#scope.fallback = [];
+        break;
+      }
       if (isFallback) {
         this.#scope.goOnRegardless();
         for (const earlier of doubts) this.#scope.doubt(earlier);
@@ -211,6 +217,8 @@ export class Walk implements Expander {
     return files.some(({ isOutput }) => isOutput) ? {} : output;
   }
 }
+
+const leaves = (node: SyntaxNode): boolean => node.type === 'Command' && node.name?.value === 'exit';
 
 function startsItself(node: SyntaxNode, name: string): boolean {
   const isItself = (each: SyntaxNode): boolean => each.type === 'Command' && each.name?.value === name;

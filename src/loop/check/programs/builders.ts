@@ -6,6 +6,7 @@ import {
   harmless,
   ifFlag,
   network,
+  printsSetUp,
   remoteWrite,
   runsProject,
   subcommands,
@@ -72,7 +73,8 @@ export const BUILDERS: Table = {
     {
       'run r': runsTasks('', 1),
       'exec x': (run) => run.starts(run.args.includes('--') ? run.args.slice(run.args.indexOf('--') + 1) : [HIDDEN]),
-      'ls list tasks current which where env doctor version': harmless,
+      'ls list tasks current which where doctor version': harmless,
+      'env activate': printsSetUp,
       'install i use upgrade': network,
     },
     { other: runsTasks('', 1) },

@@ -12,12 +12,22 @@ function execute(run: Invocation): void {
   run.runsProject();
 }
 
+/** What runs inside is not seen, so it is unknown at best. */
+function start(run: Invocation): void {
+  run.does('network');
+  const reachesHost = run.args.some((arg) =>
+    /^--(?:privileged|pid=host|cap-add)|docker\.sock|^(?:--volume=)?\/(?:etc|usr|var|root|home)?:/.test(arg),
+  );
+  run.note(reachesHost ? 'system' : 'unknown');
+}
+
 const compose = subcommands(
   {
     [READS]: harmless,
     'pull build': network,
     push: remoteWrite,
     exec: execute,
+    'up run start restart': start,
     rm: removes,
     down: ifFlag('-v --volumes --rmi', removes, system),
   },
@@ -31,6 +41,7 @@ function docker(run: Invocation): void {
       'pull search': network,
       build: ifFlag('--push', remoteWrite, network),
       push: remoteWrite,
+      'run create': start,
       'tag save': runsProject,
       exec: execute,
       'rm rmi prune remove': removes,

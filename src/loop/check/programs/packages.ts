@@ -7,6 +7,7 @@ import {
   ifFlag,
   lookUp,
   network,
+  printsSetUp,
   remoteWrite,
   runsProject,
   subcommands,
@@ -78,6 +79,7 @@ const systemPackages = subcommands(
   {
     'list show info search policy depends rdepends deps outdated doctor config leaves madison provides --prefix':
       harmless,
+    shellenv: printsSetUp,
     'install add reinstall update upgrade dist-upgrade full-upgrade tap refresh': installsHere,
   },
   { valued: '-o -t', other: system },
@@ -104,6 +106,7 @@ export const PACKAGES: Table = {
   'conda mamba micromamba': subcommands({
     run: wraps('-n --name -p --prefix'),
     'list info activate deactivate': harmless,
+    'shell shell.bash shell.zsh': printsSetUp,
     search: network,
     'install create update': installsHere,
     'remove uninstall clean': does('deletes', 'system'),
@@ -129,6 +132,7 @@ export const PACKAGES: Table = {
   'rpm pacman': ifFlag('-q -Q', harmless, system),
   'rustup nvm pyenv rbenv asdf fnm volta sdk corepack': subcommands({
     'show list ls current which version versions use shell local root prefix': harmless,
+    'init env': printsSetUp,
     'install update toolchain target component': installsHere,
     'uninstall default global enable self': system,
   }),

@@ -1,5 +1,6 @@
+import { isTestCall } from '../../done/test-command.ts';
 import { holdsDownload, type Stream } from '../../shell/walk.ts';
-import { HIDDEN } from '../../shell/words.ts';
+import { HIDDEN, isHidden } from '../../shell/words.ts';
 import type { Invocation } from '../invocation.ts';
 import type { Table } from './table.ts';
 
@@ -20,6 +21,7 @@ export function runScriptFile(run: Invocation, file: string): void {
   if (interpreter && !interpreter.endsWith('sh')) run.starts([interpreter, file]);
   else if (content?.isDownload || content?.text !== undefined) runStream(run, content);
   else if (file === HIDDEN || /^\/dev\/(?:stdin|fd)/.test(file)) runStream(run, run.input ?? {});
+  else if (isTestCall([file]) && run.resolve([file]).every((path) => run.places.isInProject(path))) run.runsProject();
   else run.note('unknown');
 }
 
@@ -41,7 +43,10 @@ function shell(run: Invocation): void {
 
 export const SHELLS: Table = {
   'sh bash zsh dash ksh ash fish csh tcsh': shell,
-  eval: (run) => run.evaluates(run.args.join(' '), run.scope),
+  eval(run) {
+    if (run.args.some(isHidden)) run.note('unknown', { why: 'evaluates text that is known only at run time' });
+    run.evaluates(run.args.join(' '), run.scope);
+  },
   'source .'(run) {
     const [file = ''] = run.args;
     if (SET_UP.test(file) && !run.contentOf(file)) run.runsProject();

@@ -12,6 +12,11 @@ export function lookUp(table: Table, name: string): Rule | undefined {
 export const harmless: Rule = () => {};
 export const unknown: Rule = (run) => run.note('unknown');
 export const runsProject: Rule = (run) => run.runsProject();
+/** Prints a shell's set-up, for `eval`. */
+export const printsSetUp: Rule = (run) => {
+  run.runsProject();
+  run.output = { text: '' };
+};
 export const cleans: Rule = (run) => {
   run.runsProject();
   run.note('deletes', { weight: 'routine' });

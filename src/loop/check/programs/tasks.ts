@@ -18,7 +18,7 @@ const partsOf = (name: string): string[] =>
 export function soundsRisky(file: string): boolean {
   const parts = partsOf(basename(file));
   return (
-    !parts.some((part) => /^(?:tests?|spec|repro\w*)$/.test(part)) &&
+    !parts.some((part) => /^(?:tests?|spec|repro\w*|verify|check)$/.test(part)) &&
     parts.some((part) => SHIPS.test(part) || WIPES.test(part) || LIVE.test(part))
   );
 }
