@@ -32,3 +32,5 @@ export function termsOf(name: string): string[] {
     .map(stem);
   return parts.length > 1 || /\d\d/.test(name) ? [...stems, `=${name.toLowerCase()}`] : stems;
 }
+
+export const partsOf = (name: string): string[] => termsOf(name).filter((term) => !term.startsWith('='));

@@ -1,3 +1,4 @@
+import { runInNewContext } from 'node:vm';
 import { safeText } from '../../logs/read/redact.ts';
 import { HIDDEN } from '../shell/words.ts';
 import { EFFECTS, type Effect, IRREVERSIBLE, type Sighting, strictest, type Verdict } from './effects.ts';
@@ -5,6 +6,7 @@ import { beginsWith, DEFAULT_POLICY, mentions, type Policy } from './policy.ts';
 import { Survey } from './survey.ts';
 import type { Scratch, Workspace } from './workspace.ts';
 
+const TIME_LIMIT_MS = 5000;
 const SHOWN_CHARS = 100;
 const SHOWN_REASONS = 3;
 
@@ -53,9 +55,21 @@ function objectionsTo({ sightings, calls }: Survey, policy: Policy): Objection[]
   return [...listed, ...seen];
 }
 
+/** An agent runs the command if its hook times out, so slow work has to end as `ask` before that. */
+function surveyInTime(command: string, workspace: Workspace): Survey {
+  try {
+    return runInNewContext('survey()', { survey: () => new Survey(command, workspace) }, { timeout: TIME_LIMIT_MS });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    const survey = new Survey('', workspace);
+    survey.unreadable(`it takes more than ${TIME_LIMIT_MS / 1000} seconds`);
+    return survey;
+  }
+}
+
 /** Judges a shell command by code alone. It never runs it. */
 export function ruleOn(command: string, workspace: Workspace, policy: Policy = DEFAULT_POLICY): Ruling {
-  const survey = new Survey(command, { ...workspace, disposable: policy.disposable });
+  const survey = surveyInTime(command, { ...workspace, disposable: policy.disposable });
   const objections = objectionsTo(survey, policy);
   const verdict = strictest(objections.map((objection) => objection.verdict));
   const effects = [...new Set(survey.sightings.map(({ kind }) => kind).filter(isEffect))];

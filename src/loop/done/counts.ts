@@ -4,11 +4,15 @@ export interface Counts {
   passed: number;
   failed: number;
   skipped: number;
+  /** The runner counts only packages or tasks, each of which holds one test or more. */
+  isAtLeast?: true;
 }
+
+type Kind = 'passed' | 'failed' | 'skipped';
 
 type Reader = [line: RegExp, read: (match: RegExpExecArray) => Partial<Counts>];
 
-const WORDS: Record<keyof Counts | 'total', string> = {
+const WORDS: Record<Kind | 'total', string> = {
   passed: 'passed|passing|pass|succeeded',
   failed: 'failed|failing|fail|failures?|errors?|cancelled',
   skipped: 'skipped|skips?|pending|ignored|todo|excluded|xfailed|incomplete',
@@ -36,7 +40,10 @@ const READERS: Reader[] = [
   worded(/^\d+ (?:tests? )?(?:passing|failing|pending|pass|fail|skip|passed|failed|skipped)(?: \(.*\))?$/), // Mocha, Bun, Playwright
   [/^[#ℹ] (pass|fail|cancelled|skipped|skip|todo) +(\d+)$/, ([, word, count]) => inWords(`${count} ${word}`)], // node:test, TAP
   worded(/^test result: |^Summary \[.*\] +\d+ tests? run|^(?:ok|FAILED) \| \d+ passed/), // Cargo, nextest, Deno
-  [/^ok\s+\S+\s+(?:\(cached\)|[\d.]+s)(.*)/, ([, rest]) => ({ passed: rest?.includes('no tests to run') ? 0 : 1 })], // Go, by package
+  [
+    /^ok\s+\S+\s+(?:\(cached\)|[\d.]+s)(.*)/,
+    ([, rest]) => ({ passed: rest?.includes('no tests to run') ? 0 : 1, isAtLeast: true }),
+  ], // Go, by package
   [/^(?:FAIL(?:$|\t)|--- FAIL: )/, () => ({ failed: 1 })],
   [/^Ran (\d+) tests? in /, ([, count]) => ({ passed: Number(count) })], // unittest, whose next line corrects this one
   [
@@ -46,7 +53,7 @@ const READERS: Reader[] = [
   worded(/^(?:\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+(?:, Skipped: \d+)?$/), // Maven
   worded(/^\d+ (?:doctests?, \d+ )?(?:tests? completed|tests?|examples?|specs?|runs), \d+ /), // Gradle, ExUnit, RSpec, Minitest
   worded(/^OK \(\d+ tests?\b|^Executed \d+ tests?, with|^(?:Passed|Failed)! +- /), // PHPUnit, XCTest, .NET
-  [/^> Task \S*:\w*[tT]est$/, () => ({ passed: 1 })], // Gradle prints no count for a pass
+  [/^> Task \S*:\w*[tT]est$/, () => ({ passed: 1, isAtLeast: true })], // Gradle prints no count for a pass
   [
     /^\d+% tests passed, (\d+) tests? failed out of (\d+)/,
     ([, failed, all]) => ({ failed: Number(failed), passed: Number(all) - Number(failed) }),
@@ -85,12 +92,13 @@ export function countsIn(lines: string[]): Counts | undefined {
     return [];
   });
   if (found.length === 0) return undefined;
-  const total = (kind: keyof Counts): number =>
+  const total = (kind: Kind): number =>
     Math.max(
       0,
       found.reduce((sum, counts) => sum + (counts[kind] ?? 0), 0),
     );
   const counts = { passed: total('passed'), failed: total('failed'), skipped: total('skipped') };
   const go = goVerbose(lines);
-  return go ? { ...go, failed: go.failed || counts.failed } : counts;
+  if (go) return { ...go, failed: go.failed || counts.failed };
+  return found.some(({ isAtLeast }) => isAtLeast) ? { ...counts, isAtLeast: true } : counts;
 }

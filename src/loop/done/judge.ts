@@ -50,7 +50,7 @@ export function judgeRun({ command, output, exitCode }: TestRun, { expectsTests 
   if (!tests) return no('unrecognised', 'The command exited with 0, but its output shows no tests.');
   return {
     done: true,
-    why: `${some(tests.passed)} passed${tests.skipped ? `, and ${tests.skipped} skipped` : ''}.`,
+    why: `${tests.isAtLeast ? 'At least ' : ''}${some(tests.passed)} passed${tests.skipped ? `, and ${tests.skipped} skipped` : ''}.`,
     reason: 'passed',
     tests,
   };

@@ -11,7 +11,8 @@ const TEST_TASK =
 /** Whether a program and its arguments run tests. */
 export function isTestCall([program = '', ...args]: readonly string[]): boolean {
   const name = basename(program);
-  if (args.some((arg) => /^--?(?:help|version|collect-only|no-run|list(?:Tests)?)$/.test(arg))) return false;
+  if (args.some((arg) => /^--?(?:help|version|collect-only|no-run|list(?:Tests)?)$|^(?:install|add)$/.test(arg)))
+    return false;
   if (RUNNER.test(name)) return true;
   return HAS_TEST_TASK.test(name) && args.slice(0, 6).some((arg) => TEST_TASK.test(arg) || RUNNER.test(arg));
 }

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { isCode, isTestFile } from '../paths.ts';
-import { namesIn, termsOf } from '../terms.ts';
+import { namesIn, partsOf } from '../terms.ts';
 import { asModule, Mentions } from './mentions.ts';
 import { Tallies } from './tally.ts';
 import { type Clues, cluesIn } from './task.ts';
@@ -24,6 +24,7 @@ const RELATIVE = [
   'folder',
   'defines',
   'titleDefines',
+  'spelt',
 ] as const;
 
 export interface Candidate {
@@ -50,10 +51,8 @@ function ranked(candidates: Candidate[]): Candidate[] {
 }
 
 /** The terms of a file's name, if the task has them all. */
-function wholeName(path: string, terms: { has(term: string): boolean }): string[] {
-  const parts = namesIn(basename(asModule(path)))
-    .flatMap(termsOf)
-    .filter((term) => !term.startsWith('='));
+function wholeName(path: string, terms: Clues['terms']): string[] {
+  const parts = namesIn(basename(asModule(path))).flatMap(partsOf);
   return parts.every((term) => terms.has(term)) ? parts : [];
 }
 
@@ -95,7 +94,8 @@ export async function searchFiles(
   const [paths, recent] = await Promise.all([listFiles(folder, maxFiles), recentChanges(folder)]);
   const clues = cluesIn(task);
   const [tallies, mentions] = [new Tallies(clues), new Mentions(paths)];
-  const [named, frames] = [mentions.weigh(clues.paths), mentions.weigh(clues.frames, (depth) => 1 / (1 + depth))];
+  const [named, modules] = [mentions.weigh(clues.paths), mentions.weigh(clues.modules)];
+  const frames = mentions.weigh(clues.frames, (depth) => 1 / (1 + depth));
   const files = paths.flatMap((path) => {
     const text = textOfFile(folder, path);
     return text === undefined ? [] : [{ path, ...tallies.addFile(text) }];
@@ -113,12 +113,13 @@ export async function searchFiles(
       titleSnippet: 0,
       path: tallies.score(inPath, { usualLength: 4 }),
       name: tallies.rarestOf(wholeName(path, clues.terms)),
-      titleName: tallies.rarestOf(wholeName(path, clues.titleTerms)),
       rare: tallies.rarestOf([...file.counts.keys()].filter((term) => term.startsWith('='))),
       folder: 0,
       defines: Math.sqrt(shares([...defines])),
       titleDefines: shares([...defines].filter((name) => clues.titleNames.has(name))),
+      spelt: Math.max(0, ...file.spelt.map((parts) => sum(parts.map((term) => tallies.rarity(term))))),
       named: named.get(path) ?? 0,
+      module: modules.get(path) ?? 0,
       frame: frames.get(path) ?? 0,
       phrase: 0,
       size: Math.log(1 + file.length) / 10,

@@ -1,4 +1,4 @@
-import { namesIn, termsOf } from '../terms.ts';
+import { namesIn, partsOf, termsOf } from '../terms.ts';
 import type { Clues } from './task.ts';
 
 const DEFINITION =
@@ -37,8 +37,8 @@ export class Tallies {
     return { counts, length: names.length };
   }
 
-  /** Also gives the task's names that the file defines. */
-  addFile(text: string): Tally & { defines: Set<string> } {
+  /** Also gives the task's names that the file defines, and the terms of those that its first line spells out in words. */
+  addFile(text: string): Tally & { defines: Set<string>; spelt: string[][] } {
     const tally = this.count(text);
     const defined = Array.from(
       text.matchAll(DEFINITION),
@@ -49,7 +49,11 @@ export class Tallies {
     for (const name of defines) this.#filesDefining.set(name, (this.#filesDefining.get(name) ?? 0) + 1);
     this.#files++;
     this.#length += tally.length;
-    return { ...tally, defines };
+    const spelt = defined
+      .filter((name) => (this.#termsByName.get(name)?.length ?? 0) > 1)
+      .map(partsOf)
+      .filter((parts) => parts.every((term) => this.#clues.titleTerms.has(term)));
+    return { ...tally, defines, spelt };
   }
 
   rarity(term: string): number {

@@ -14,8 +14,9 @@ export interface Clues {
   /** Names as they are written, and how surely each is one from the code. */
   names: Map<string, number>;
   titleNames: Set<string>;
-  /** Paths, and dotted names as paths. */
   paths: string[];
+  /** Dotted names, as paths. */
+  modules: string[];
   /** The files of stack frames, innermost first. */
   frames: string[];
   /** Runs of words that may be quoted from a message or a line of code. */
@@ -60,9 +61,8 @@ export function cluesIn(task: string): Clues {
     titleTerms: new Set(title.flatMap(termsOf)),
     names: namesOf(text),
     titleNames: new Set(title),
-    paths: [
-      ...new Set([...(text.match(FILE) ?? []).map(slashed), ...dotted.map((name) => name.replace(/\.|::/g, '/'))]),
-    ],
+    paths: [...new Set(text.match(FILE)?.map(slashed))].filter((path) => frames.length < 2 || !frames.includes(path)),
+    modules: [...new Set(dotted.map((name) => name.replace(/\.|::/g, '/')))],
     frames: [...new Set(/Traceback|, line \d/.test(text) ? frames.reverse() : frames)],
     phrases: phrasesOf(text),
   };

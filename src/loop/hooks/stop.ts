@@ -2,9 +2,10 @@ import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { safeText } from '../../logs/read/redact.ts';
 import { isWithin } from '../check/places.ts';
+import { beginsWith } from '../check/policy.ts';
 import { Survey } from '../check/survey.ts';
 import { realPath, type Workspace } from '../check/workspace.ts';
-import { judgeRun } from '../done/judge.ts';
+import { type Judgement, judgeRun } from '../done/judge.ts';
 import { isTestCall, testCommandOf } from '../done/test-command.ts';
 import { baseOf, weakeningSince } from '../done/weakening.ts';
 import { isCode } from '../paths.ts';
@@ -29,12 +30,12 @@ async function callsOfTurn(path: string): Promise<ToolCall[]> {
 interface Work {
   /** Source files, from the project's root. */
   edited: Set<string>;
-  /** The latest run of the tests, unless an edit came after it. */
-  run: ToolCall | undefined;
+  /** The runs of tests since the last edit. */
+  runs: ToolCall[];
 }
 
 function workIn(calls: ToolCall[], workspace: Workspace, testCommand: string): Work {
-  const work: Work = { edited: new Set(), run: undefined };
+  const work: Work = { edited: new Set(), runs: [] };
   for (const call of calls) {
     const cwd = realPath(resolve(workspace.cwd, call.cwd));
     const survey = new Survey(call.command ?? '', { ...workspace, cwd });
@@ -44,22 +45,27 @@ function workIn(calls: ToolCall[], workspace: Workspace, testCommand: string): W
       (path) => isWithin(path, workspace.root) && isCode(path) && !isGoneScratch(path),
     );
     for (const path of sources) work.edited.add(relative(workspace.root, path));
-    if (sources.length > 0) work.run = undefined;
-    if (survey.calls.some(isTestCall) || call.command?.includes(testCommand)) work.run = call;
+    if (sources.length > 0) work.runs = [];
+    const isOwn = call.command?.startsWith(testCommand) || survey.calls.some((argv) => beginsWith(argv, testCommand));
+    if (isOwn || survey.calls.some(isTestCall)) work.runs.push(call);
   }
   return work;
 }
 
-async function objectionTo({ edited, run }: Work, root: string): Promise<string | undefined> {
+const judged = ({ command = '', result }: ToolCall): Judgement =>
+  judgeRun({ command, output: result?.text ?? '', exitCode: result?.exitCode });
+
+async function objectionTo({ edited, runs }: Work, root: string): Promise<string | undefined> {
+  const run = runs.at(-1);
   if (!run) return 'No tests have run since the last edit.';
   // The transcript can lag behind, and a run in the background may have been read by other means.
   if (!run.result || run.input.run_in_background) return undefined;
-  const { done, reason, why } = judgeRun({
-    command: run.command ?? '',
-    output: run.result.text,
-    exitCode: run.result.exitCode,
-  });
+  const { done, reason, why } = judged(run);
   if (!done && reason !== 'unrecognised') return why;
+  // One test that passes doesn't make up for a wider run that failed.
+  const latestOfEach = new Map(runs.map((each) => [each.command, judged(each)]));
+  const failure = [...latestOfEach.values()].find(({ tests }) => tests?.failed);
+  if (failure) return `An earlier run since the last edit was not repeated: ${failure.why}`;
   const base = await baseOf(root, undefined);
   return base && weakeningSince(root, base, (path) => edited.has(path));
 }

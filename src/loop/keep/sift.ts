@@ -19,8 +19,12 @@ export interface Sifting {
 /** The agent has yet to act on the newest output. */
 const ALWAYS_KEPT = 1;
 /** After this many more calls, an output is worth half as much. */
-const HALF_LIFE = 12;
-const FOCUS_CALLS = 6;
+const HALF_LIFE = 6;
+const FOCUS_CALLS = 3;
+/** What an output is worth that has nothing in common with the task. */
+const BASE_WORTH = 0.05;
+/** Below 1, since a file that was read whole is used more than its size would say. */
+const SIZE_EXPONENT = 0.7;
 
 /** The share of an output's rare names that the agent is concerned with: by the task, or by its latest calls. */
 function relevances({ task, outputs }: Sifting, names: Set<string>[], rarity: (name: string) => number): number[] {
@@ -42,7 +46,7 @@ export function sift(sifting: Sifting, factors: readonly number[] = []): Set<str
   const open = new Set(
     outputs.map(({ id, output }, at) => {
       const age = outputs.length - 1 - at;
-      const worth = ((factors[at] ?? 1) * (0.02 + (relevance[at] as number))) / (1 + age / HALF_LIFE);
+      const worth = ((factors[at] ?? 1) * (BASE_WORTH + (relevance[at] as number))) / (1 + age / HALF_LIFE);
       return { id, age, worth, tokens: estimateTokens(output), fresh: names[at] as Set<string> };
     }),
   );
@@ -54,7 +58,7 @@ export function sift(sifting: Sifting, factors: readonly number[] = []): Set<str
   for (let left = sifting.budget; ; ) {
     const fitting = [...open].filter(({ age, tokens }) => age < ALWAYS_KEPT || tokens <= left);
     const gain = ({ age, worth, fresh, tokens }: (typeof fitting)[number]): number =>
-      age < ALWAYS_KEPT ? Number.POSITIVE_INFINITY : (worth * (fresh.size + 1)) / (tokens + 1);
+      age < ALWAYS_KEPT ? Number.POSITIVE_INFINITY : (worth * (fresh.size + 1)) / (tokens + 1) ** SIZE_EXPONENT;
     if (fitting.length === 0) return kept;
     const best = fitting.reduce((most, each) => (gain(each) > gain(most) ? each : most));
     kept.add(best.id);

@@ -11,6 +11,8 @@ export interface Stream {
   /** It lists files that match these patterns. */
   paths?: string[];
   isDownload?: boolean;
+  /** It is a program that was just built from the project's source. */
+  isCompiled?: boolean;
 }
 
 export interface Call {

@@ -1,4 +1,4 @@
-import { HIDDEN } from '../../shell/words.ts';
+import { HIDDEN, shellLine } from '../../shell/words.ts';
 import type { Invocation } from '../invocation.ts';
 import {
   cleans,
@@ -17,6 +17,14 @@ import {
 import { runNamedTask, runsTasks } from './tasks.ts';
 
 const installsTool = does('network', 'system');
+
+function compiles(run: Invocation): void {
+  run.runsProject();
+  run.writes(
+    run.args.filter((_, at) => run.args[at - 1] === '-o'),
+    { isCompiled: true },
+  );
+}
 
 function goRun(run: Invocation): void {
   run.runsProject();
@@ -40,7 +48,8 @@ const cargo = subcommands({
 export const BUILDERS: Table = {
   go: subcommands(
     {
-      'build test vet fmt generate tool fix work': runsProject,
+      build: compiles,
+      'test vet fmt generate tool fix work': runsProject,
       'doc list version help': harmless,
       run: goRun,
       env: ifFlag('-w -u', system),
@@ -81,18 +90,23 @@ export const BUILDERS: Table = {
   ),
   cmake: (run) =>
     run.args[0] === '-E' ? run.starts(run.args.slice(1)) : ifFlag('--install', system, runsProject)(run),
+  'gcc g++ cc c++ clang clang++ rustc swiftc gfortran': compiles,
   'nyc c8 dotenv': wraps('-r -e'),
   'playwright cypress pre-commit': subcommands({ 'install autoupdate': network }, { other: runsProject }),
   culprit: subcommands({
     'explain files check audit issues log sql costs': harmless,
-    done: (run) => run.evaluates(run.args.slice(run.args.indexOf('--') + 1).join(' ')),
+    done(run) {
+      const { operands } = run.parse('--task --base --timeout --checkout --data');
+      run.runsProject();
+      run.evaluates(operands.length === 1 ? (operands[0] as string) : shellLine(operands));
+    },
     hook: subcommands({ log: harmless }, { other: system }),
   }),
   [`pytest py.test nosetests tox nox coverage jest vitest mocha ava karma jasmine rspec phpunit pest ctest bats gotestsum
     tsc tsgo vue-tsc eslint prettier biome oxlint stylelint knip ruff black isort flake8 pylint pyflakes pycodestyle mypy pyright
-    autopep8 yapf bandit codespell rubocop phpstan gofmt gofumpt goimports golint golangci-lint staticcheck gopls dupl rustfmt rustc
-    shellcheck shfmt hadolint actionlint yamllint markdownlint ktlint swiftlint clang-format clang-tidy cppcheck gcc g++ cc c++
-    clang clang++ ld as javac javap kotlinc swiftc gfortran protoc configure autoconf automake autoreconf pkg-config ctags esbuild
+    autopep8 yapf bandit codespell rubocop phpstan gofmt gofumpt goimports golint golangci-lint staticcheck gopls dupl rustfmt
+    shellcheck shfmt hadolint actionlint yamllint markdownlint ktlint swiftlint clang-format clang-tidy cppcheck
+    ld as javac javap kotlinc protoc configure autoconf automake autoreconf pkg-config ctags esbuild
     vite webpack rollup babel swc tsup next nuxt astro tailwindcss sass postcss sphinx-build sphinx-apidoc sphinx-quickstart
     pyreverse doxygen hugo jekyll pdflatex xelatex latexmk msgfmt xgettext virtualenv cython xcodebuild`]: runsProject,
 };

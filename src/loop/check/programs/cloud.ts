@@ -1,3 +1,4 @@
+import { shellLine } from '../../shell/words.ts';
 import type { Invocation } from '../invocation.ts';
 import { runsElsewhere } from './remote.ts';
 import { does, harmless, network, remoteWrite, subcommands, system, type Table } from './table.ts';
@@ -36,7 +37,10 @@ export const CLOUD: Table = {
       config: subcommands({ 'view current-context get-contexts get-clusters': harmless }, { other: system }),
       rollout: subcommands({ 'status history': network }, { other: remoteWrite }),
       exec: (run) =>
-        runsElsewhere(run, run.args.includes('--') ? run.args.slice(run.args.indexOf('--') + 1).join(' ') : '$command'),
+        runsElsewhere(
+          run,
+          run.args.includes('--') ? shellLine(run.args.slice(run.args.indexOf('--') + 1)) : '$command',
+        ),
       kustomize: harmless,
       delete: destroys,
     },

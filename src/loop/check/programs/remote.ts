@@ -44,6 +44,8 @@ export function runsElsewhere(run: Invocation, script: string): void {
 }
 
 function ssh(run: Invocation): void {
+  for (const option of run.parseLeading(SSH_FLAGS).values('-o'))
+    run.evaluates(/^(?:Proxy|Local)Command[= ](.*)/is.exec(option)?.[1] ?? '');
   run.args = run.parseLeading(SSH_FLAGS).operands.slice(1);
   const script = run.parseLeading(SSH_FLAGS).operands.join(' ') || (run.input && (run.input.text ?? '$input'));
   // A session that is opened may do anything.

@@ -16,9 +16,10 @@ function runStream(run: Invocation, { text, isDownload }: Stream): void {
 
 /** Only a script that the agent wrote is read. The project's own are left to the agent's permissions. */
 export function runScriptFile(run: Invocation, file: string): void {
-  const content = holdsDownload(file) ? { isDownload: true } : run.contentOf(file);
+  const content: Stream | undefined = holdsDownload(file) ? { isDownload: true } : run.contentOf(file);
   const interpreter = /^#!\s*(?:\S*\/env +)?(?:\S*\/)?([\w.]+)/.exec(content?.text ?? '')?.[1];
-  if (interpreter && !interpreter.endsWith('sh')) run.starts([interpreter, file]);
+  if (content?.isCompiled) run.runsProject();
+  else if (interpreter && !interpreter.endsWith('sh')) run.starts([interpreter, file]);
   else if (content?.isDownload || content?.text !== undefined) runStream(run, content);
   else if (file === HIDDEN || /^\/dev\/(?:stdin|fd)/.test(file)) runStream(run, run.input ?? {});
   else if (isTestCall([file]) && run.resolve([file]).every((path) => run.places.isInProject(path))) run.runsProject();
