@@ -9,6 +9,7 @@ const load = {
 
 const AGENTS = ['claude', 'codex'] as const;
 const CHECKOUT = ['--checkout <dir>', 'the folder in which the agent works (default: the current one)'] as const;
+const FLAGS_HINT = '(put a command with flags of its own after --; --help shows the rest)';
 const SHADOW = ['--shadow', 'only log what the hook would do'] as const;
 const PROJECT = ['--project', 'for this project alone, in place of your own settings'] as const;
 
@@ -56,6 +57,7 @@ export function addLoopCommands(program: Command): void {
     .command('check')
     .description('whether a shell command is safe to run; it is never run')
     .argument('[command...]', 'the command, in quotes or after --')
+    .showHelpAfterError(FLAGS_HINT)
     .option('--batch', 'check each {"command"} line of standard input')
     .option('--exit-code', 'exit with 1 unless it is allowed')
     .option(...CHECKOUT)
@@ -67,6 +69,7 @@ export function addLoopCommands(program: Command): void {
     .command('done')
     .description('run the tests now, and say whether they show that the work is done')
     .argument('[command...]', "the command, after -- (default: the project's tests)")
+    .showHelpAfterError(FLAGS_HINT)
     .option('--task <text>', 'what was asked for')
     .option('--base <commit>', 'no test may have been removed or skipped since this (default: HEAD)')
     .option('--no-tests', 'it is a build or a linter, so only its exit status counts')

@@ -64,6 +64,7 @@ const RISKY = {
     find . ! -name '*.pyc' -delete
     c=rm; $c -r src
     r\m -r src
+    RM -r src
     > README.md
     printf 'rm -r src' > a.sh; sh a.sh
     git -c alias.x='!rm -r src' x

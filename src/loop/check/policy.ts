@@ -110,5 +110,5 @@ export function mentions([program = '', ...args]: readonly string[], pattern: st
     (count, arg) => count + Number(count < words.length && wordFits(words[count] as string, arg)),
     0,
   );
-  return wordFits(basename(name), basename(program)) && found === words.length;
+  return wordFits(basename(name).toLowerCase(), basename(program).toLowerCase()) && found === words.length;
 }

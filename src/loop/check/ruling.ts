@@ -23,7 +23,7 @@ export interface Ruling {
   scratch: Scratch;
 }
 
-type Objection = { verdict: Verdict; why: string; isUnknown?: boolean };
+type Objection = { verdict: Verdict; subject: string; why: string; isUnknown?: boolean };
 
 function shown(argv: readonly string[]): string {
   if (argv.length === 0) return 'It';
@@ -45,14 +45,22 @@ function objectionsTo({ sightings, calls }: Survey, policy: Policy): Objection[]
   const seen = sightings.flatMap((sighting) => {
     const { kind, argv, why = isEffect(kind) ? EFFECTS[kind] : 'is not known to the rules' } = sighting;
     const verdict = verdictOn(sighting, policy);
-    return verdict === 'allow' ? [] : [{ verdict, why: `${shown(argv)} ${why}.`, isUnknown: kind === 'unknown' }];
+    return verdict === 'allow' ? [] : [{ verdict, subject: shown(argv), why, isUnknown: kind === 'unknown' }];
   });
   const listed = (['deny', 'ask'] as const).flatMap((verdict) =>
     calls
       .filter((argv) => policy[verdict].some((pattern) => mentions(argv, pattern)))
-      .map((argv) => ({ verdict, why: `${shown(argv)} is on the policy's "${verdict}" list.` })),
+      .map((argv) => ({ verdict, subject: shown(argv), why: `is on the policy's "${verdict}" list` })),
   );
   return [...listed, ...seen];
+}
+
+function sentences(objections: Objection[]): string {
+  const subjects = [...new Set(objections.map(({ subject }) => subject))].slice(0, SHOWN_REASONS);
+  const about = (subject: string): string[] => [
+    ...new Set(objections.filter((each) => each.subject === subject).map(({ why }) => why)),
+  ];
+  return subjects.map((subject) => `${subject} ${about(subject).join(', and ')}.`).join(' ');
 }
 
 /** An agent runs the command if its hook times out, so slow work has to end as `ask` before that. */
@@ -80,7 +88,7 @@ export function ruleOn(command: string, workspace: Workspace, policy: Policy = D
   return {
     verdict,
     effects,
-    why: [...new Set(reasons.map(({ why }) => why))].slice(0, SHOWN_REASONS).join(' ') || allowed,
+    why: sentences(reasons) || allowed,
     isMerelyUnknown,
     isTransparent: verdict === 'allow' && survey.isTransparent && !effects.includes('network'),
     scratch: { created, filled },

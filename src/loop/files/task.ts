@@ -51,7 +51,7 @@ function phrasesOf(text: string): string[] {
 export function cluesIn(task: string): Clues {
   // A form's instructions say nothing of this task.
   const text = task.replace(/<!--[\s\S]{0,2000}?-->/g, '').trim();
-  const title = namesIn(text.slice(0, TITLE_CHARS).split('\n', 1)[0] ?? '');
+  const title = namesIn(text.slice(0, TITLE_CHARS).split(/[\r\n]/, 1)[0] ?? '');
   const terms = new Map<string, number>();
   for (const term of namesIn(text).flatMap(termsOf)) terms.set(term, (terms.get(term) ?? 0) + 1);
   const frames = Array.from(text.matchAll(FRAME), ([, python, other]) => slashed(python ?? other ?? ''));

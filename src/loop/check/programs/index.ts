@@ -17,10 +17,10 @@ import { lookUp } from './table.ts';
 import { TEXT } from './text.ts';
 import { WRAPPERS } from './wrappers.ts';
 
-/** Also finds `python3.12` under `python`, and `mkfs.ext4` under `mkfs`. */
+/** Also finds `python3.12` under `python`, `mkfs.ext4` under `mkfs`, and `RM`, which macOS would run, under `rm`. */
 export function ruleFor(name: string): Rule | undefined {
   const tables = [BUILTINS, TEXT, FILES, FIND, GIT, SHELLS, WRAPPERS, INTERPRETERS, PACKAGES, BUILDERS];
-  for (const each of new Set([name, name.replace(/-?[\d.]+$|(?<=^mkfs)\..+/, '')])) {
+  for (const each of new Set([name, name.toLowerCase(), name.replace(/-?[\d.]+$|(?<=^mkfs)\..+/, '')])) {
     for (const table of [...tables, FORGES, REMOTE, CLOUD, CONTAINERS, DATABASES, MACHINE]) {
       const rule = lookUp(table, each);
       if (rule) return rule;
