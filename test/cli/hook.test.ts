@@ -146,6 +146,14 @@ describe('at a stop', () => {
     expect(await user.stop(claudeRows(steps))).toBeUndefined();
   });
 
+  test("it sees a sub-agent's edit", async () => {
+    const other = new User();
+    writeFiles(other.home, {
+      't/subagents/agent-a.jsonl': toLines(claudeRows(['Go', edit('cart.py')], { name: 'a', isSidechain: true })),
+    });
+    expect((await other.stop(claudeRows(['Fix it', { tool: 'Agent' }]))).decision).toBe('block');
+  });
+
   test('it acts once, and only where the tests are known', async () => {
     expect(await user.stop(claudeRows(['Fix it', changed]), { stop_hook_active: true })).toBeUndefined();
     expect(await user.stop(claudeRows(['Fix it', edit('cart.py')]), { cwd: folderWith() })).toBeUndefined();

@@ -14,7 +14,7 @@ const SHOP = {
   '.env': 'roundPrice=1',
   '.github/workflows/ci.yml': 'runs-on: ubuntu\nnode-version: 18\n',
   'generated/money.js': 'function roundPrice(price) {}',
-  'src/money.ts': `${'// filler\n'.repeat(100)}export function roundPrice(price) { return Math.floor(price); } // ${SECRET}`,
+  'src/money.ts': `export function roundPrice(price) { return Math.floor(price); } // ${SECRET}`,
   'src/cart.ts': 'import { roundPrice } from "./money";\nexport const total = (items) => roundPrice(sum(items));',
   'src/a/index.ts': 'export const handle = () => {};',
   'src/b/index.ts': 'export const handle = () => {};',
@@ -45,8 +45,19 @@ test('leaves out what is ignored, binary, secret or behind a link', async () => 
   expect(await paths(folderWith(), 'roundPrice')).toEqual([]);
 });
 
+test('is not blinded by a .gitignore above the project', async () => {
+  const home = folderWith({
+    '.gitignore': '*',
+    'plain/a.js': 'roundPrice',
+    'cloned/a.js': 'roundPrice',
+    'cloned/.git/HEAD': '',
+  });
+  for (const name of ['plain', 'cloned']) expect(await paths(join(home, name), 'roundPrice')).toEqual(['a.js']);
+});
+
 test('points at the snippet', async () => {
-  expect((await pick(shop, 'roundPrice'))[0].line).toBeGreaterThan(70);
+  const folder = folderWith({ 'money.ts': '// filler\n'.repeat(100) + SHOP['src/money.ts'] });
+  expect((await pick(folder, 'roundPrice'))[0].line).toBeGreaterThan(70);
 });
 
 test('prefers the file that changed lately', async () => {

@@ -3,16 +3,10 @@ import { resolve } from 'node:path';
 import { decisionsFolder } from '../../decide/folder.ts';
 import { type Ruling, ruleOn } from '../../loop/check/ruling.ts';
 import { realPath, workspaceAt } from '../../loop/check/workspace.ts';
-import {
-  type Agent,
-  commandOf,
-  type HookEvent,
-  type Reply,
-  replyToCommand,
-  textIn,
-} from '../../loop/hooks/protocol.ts';
+import { type Agent, commandOf, type HookEvent, type Reply, replyToCommand } from '../../loop/hooks/protocol.ts';
 import { Session } from '../../loop/hooks/session.ts';
 import { logRuling } from '../../loop/journal.ts';
+import { text } from '../../loop/values.ts';
 import { loadSetup, type ReadJson } from './setup.ts';
 
 export interface HookCall {
@@ -57,8 +51,8 @@ async function guard(call: HookCall, session: Session, extras: HookExtras): Prom
 }
 
 function noteNewFiles({ cwd, input }: HookEvent, session: Session): void {
-  const added = Array.from(textIn(input.command).matchAll(/^\*\*\* Add File: (.+)/gm), ([, path = '']) => path.trim());
-  const paths = [textIn(input.file_path), ...added].map((path) => realPath(resolve(cwd, path)));
+  const added = Array.from(text(input.command).matchAll(/^\*\*\* Add File: (.+)/gm), ([, path = '']) => path.trim());
+  const paths = [text(input.file_path), ...added].map((path) => realPath(resolve(cwd, path)));
   takeNote(() => session.remember({ created: paths.filter((path) => !existsSync(path)), filled: [] }));
 }
 

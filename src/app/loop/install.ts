@@ -3,11 +3,11 @@ import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord } from '../../loop/check/policy.ts';
 import { projectRoot, realPath } from '../../loop/check/workspace.ts';
 import type { Agent } from '../../loop/hooks/protocol.ts';
 import { unwired, wired } from '../../loop/hooks/wiring.ts';
 import { shellLine } from '../../loop/shell/words.ts';
+import { isRecord } from '../../loop/values.ts';
 import { readJsonFile } from '../json-file.ts';
 
 export interface Installed {

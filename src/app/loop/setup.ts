@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord, type Policy, parsePolicy, policyOf, tightened } from '../../loop/check/policy.ts';
+import { type Policy, parsePolicy, policyOf, tightened } from '../../loop/check/policy.ts';
+import { isRecord } from '../../loop/values.ts';
 import { configPath } from '../config-path.ts';
 
 export interface Setup {

@@ -72,11 +72,8 @@ export class Audit {
     for (const { step, session } of this.#steps) {
       const key = [this.#familyOf(session), step.id, step.attempt].join();
       const isReplay = step.isSubAgent && !session && inMain.has(step.id);
-      if (
-        !isReplay &&
-        sizeOf(step) > sizeOf(byKey.get(key) ?? { tokens: { ...step.tokens, inputTokens: 0, outputTokens: 0 } })
-      )
-        byKey.set(key, step);
+      const known = byKey.get(key);
+      if (!isReplay && (!known || sizeOf(step) > sizeOf(known))) byKey.set(key, step);
     }
     return [...byKey.values()];
   }

@@ -1,4 +1,5 @@
 import type { Request } from '../transcripts/transcript.ts';
+import { sum } from '../values.ts';
 import type { Bucket } from './buckets.ts';
 import type { Rates } from './rates.ts';
 
@@ -21,8 +22,6 @@ const FULL_CONTEXT = 80_000;
 
 /** Gives what each step, or run of steps, of one thread would save. */
 type Estimate = (thread: AuditedStep[], rates: Rates) => { steps: number; usd: number }[];
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** The price of one token that is read from the cache, and of one that is not. */
 function perToken(step: AuditedStep, rates: Rates): { read: number; write: number } {
@@ -92,8 +91,10 @@ const CHANGES: [string, Estimate][] = [
 /** The changes that would save most, best first. */
 export function savingsIn(steps: AuditedStep[], rates: Rates): Saving[] {
   const threads = new Map<string, AuditedStep[]>();
-  for (const step of steps.filter(({ usd }) => usd !== null))
-    threads.get(step.thread)?.push(step) ?? threads.set(step.thread, [step]);
+  for (const step of steps.filter(({ usd }) => usd !== null)) {
+    if (!threads.has(step.thread)) threads.set(step.thread, []);
+    threads.get(step.thread)?.push(step);
+  }
   return CHANGES.map(([change, estimate]) => {
     const gains = [...threads.values()].flatMap((thread) => estimate(thread, rates)).filter(({ usd }) => usd > 0);
     return { change, steps: sum(gains.map((gain) => gain.steps)), estimatedUsd: sum(gains.map(({ usd }) => usd)) };

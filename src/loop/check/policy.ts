@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { wordsOf } from '../shell/words.ts';
+import { isRecord } from '../values.ts';
 import { EFFECTS, type Effect, IRREVERSIBLE, strictest, VERDICTS, type Verdict } from './effects.ts';
 
 export interface Policy {
@@ -34,9 +35,6 @@ export const DEFAULT_POLICY: Policy = {
 };
 
 export type PolicySettings = Partial<Omit<Policy, 'effects'>> & { effects?: Partial<Policy['effects']> };
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function faultOf(name: string, value: unknown): string | false {
   if (!Object.hasOwn(DEFAULT_POLICY, name)) return `is not one of ${Object.keys(DEFAULT_POLICY).join(', ')}`;

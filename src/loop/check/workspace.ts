@@ -54,7 +54,8 @@ const isFolder = (path: string): boolean => existsSync(`${path}/.`);
 
 function read(path: string): string | undefined {
   const stats = existsSync(path) ? statSync(path) : undefined;
-  return stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES ? readFileSync(path, 'utf8') : undefined;
+  const bytes = stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES ? readFileSync(path) : undefined;
+  return bytes?.includes(0) ? undefined : bytes?.toString();
 }
 
 export function workspaceAt(folder: string, more: Partial<Scratch & Pick<Workspace, 'disposable'>> = {}): Workspace {

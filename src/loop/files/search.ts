@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { isCode, isTestFile } from '../paths.ts';
 import { namesIn, partsOf } from '../terms.ts';
+import { sum } from '../values.ts';
 import { asModule, Mentions } from './mentions.ts';
 import { Tallies } from './tally.ts';
 import { type Clues, cluesIn } from './task.ts';
@@ -37,7 +38,6 @@ export interface Candidate {
   signals: Signals;
 }
 
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 const logOdds = (signals: Signals): number =>
   sum(Object.entries(WEIGHTS).map(([name, weight]) => weight * signals[name as keyof Signals]));
 

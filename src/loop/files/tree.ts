@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { projectRoot } from '../check/workspace.ts';
 import { readGit } from '../git.ts';
 
 export const MAX_FILES = 100_000;
@@ -16,15 +17,9 @@ const LEFT_OUT = [
 export async function listFiles(folder: string, maxFiles = MAX_FILES): Promise<string[]> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${folder}: no such folder`);
   const { rgPath } = await import('@vscode/ripgrep');
-  const flags = [
-    '--files',
-    '--null',
-    '--hidden',
-    '--no-require-git',
-    '--no-config',
-    '--no-messages',
-    '--max-filesize=1M',
-  ];
+  // Outside a checkout, the ignore files of the folders above are someone else's.
+  const ignoring = existsSync(join(projectRoot(folder), '.git')) ? [] : ['--no-require-git', '--no-ignore-parent'];
+  const flags = [...ignoring, '--files', '--null', '--hidden', '--no-config', '--no-messages', '--max-filesize=1M'];
   const listing = promisify(execFile)(rgPath, [...flags, ...LEFT_OUT.map((glob) => `--glob=!${glob}`)], {
     cwd: folder,
     maxBuffer: maxFiles * 300,

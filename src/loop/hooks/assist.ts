@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { redactText, safeText } from '../../logs/read/redact.ts';
-import { isRecord } from '../check/policy.ts';
 import { Survey } from '../check/survey.ts';
 import type { Workspace } from '../check/workspace.ts';
 import { judgeRun } from '../done/judge.ts';
@@ -10,7 +9,8 @@ import { isTestCall } from '../done/test-command.ts';
 import { MAX_TASK_CHARS } from '../files/search.ts';
 import type { Loop } from '../loop.ts';
 import { isCompound, namesIn } from '../terms.ts';
-import { commandOf, eventOutput, type HookEvent, type Reply, textIn } from './protocol.ts';
+import { isRecord, text } from '../values.ts';
+import { commandOf, eventOutput, type HookEvent, type Reply } from './protocol.ts';
 
 /** Keeps a prompt from waiting on a huge tree. */
 const MAX_FILES = 15_000;
@@ -22,7 +22,7 @@ export const HOOK_LIMITS = { timeoutMs: 8000 };
 
 /** Which files? Only for a prompt that reads like a task, and not for "yes, go on". */
 export async function replyToPrompt({ fields }: HookEvent, loop: Loop): Promise<Reply | undefined> {
-  const prompt = textIn(fields.prompt).slice(0, MAX_TASK_CHARS);
+  const prompt = text(fields.prompt).slice(0, MAX_TASK_CHARS);
   const names = namesIn(prompt);
   if (prompt.startsWith('/') || (names.length < MIN_TASK_WORDS && !names.some(isCompound))) return undefined;
   const files = await loop
@@ -44,7 +44,7 @@ export async function replyToPrompt({ fields }: HookEvent, loop: Loop): Promise<
 
 /** Which model? Only for a general sub-agent that names none, since its cache is new whichever it gets. */
 export async function replyToSubAgent({ input }: HookEvent, loop: Loop): Promise<Reply | undefined> {
-  const task = `${textIn(input.description)}\n${textIn(input.prompt)}`;
+  const task = `${text(input.description)}\n${text(input.prompt)}`;
   if (input.model || (input.subagent_type ?? 'general-purpose') !== 'general-purpose') return undefined;
   const { tier, why } = await loop.route({ task }, HOOK_LIMITS);
   return tier === 'cheap'
@@ -65,10 +65,7 @@ export function replyToOutput(event: HookEvent, workspace: Workspace, folder: st
   const onlyTests =
     calls.some(isTestCall) &&
     calls.every((argv) => isTestCall(argv) || /^(?:cd|npx|uv|env|timeout)$/.test(argv[0] ?? ''));
-  const [output, lines] = [
-    `${textIn(response.stdout)}\n${textIn(response.stderr)}`,
-    textIn(response.stdout).split('\n'),
-  ];
+  const [output, lines] = [`${text(response.stdout)}\n${text(response.stderr)}`, text(response.stdout).split('\n')];
   const middle = lines.slice(HEAD_LINES, -TAIL_LINES);
   if (!onlyTests || middle.length < 2 * TAIL_LINES || !judgeRun({ command, output, exitCode: 0 }).done)
     return undefined;

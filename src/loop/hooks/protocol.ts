@@ -1,6 +1,6 @@
 import type { Verdict } from '../check/effects.ts';
-import { isRecord } from '../check/policy.ts';
 import type { Ruling } from '../check/ruling.ts';
+import { isRecord, text } from '../values.ts';
 
 export const AGENTS = ['claude', 'codex'] as const;
 export type Agent = (typeof AGENTS)[number];
@@ -23,8 +23,6 @@ export interface Reply {
   output: object;
 }
 
-export const textIn = (value: unknown): string => (typeof value === 'string' ? value : '');
-
 export function parseEvent(json: string): HookEvent {
   let fields: unknown;
   try {
@@ -32,14 +30,14 @@ export function parseEvent(json: string): HookEvent {
   } catch {
     // The parser's message would quote the input, secrets and all.
   }
-  if (!isRecord(fields) || !textIn(fields.hook_event_name))
+  if (!isRecord(fields) || !text(fields.hook_event_name))
     throw new TypeError('standard input is not a hook event in JSON');
-  const [name, session, tool] = [textIn(fields.hook_event_name), textIn(fields.session_id), textIn(fields.tool_name)];
+  const [name, session, tool] = [text(fields.hook_event_name), text(fields.session_id), text(fields.tool_name)];
   return {
     name,
     session,
     tool,
-    cwd: textIn(fields.cwd) || process.cwd(),
+    cwd: text(fields.cwd) || process.cwd(),
     input: isRecord(fields.tool_input) ? fields.tool_input : {},
     fields,
   };

@@ -11,7 +11,8 @@ import { baseOf, weakeningSince } from '../done/weakening.ts';
 import { isCode } from '../paths.ts';
 import { readTranscript } from '../transcripts/read.ts';
 import type { ToolCall } from '../transcripts/transcript.ts';
-import { type HookEvent, type Reply, textIn } from './protocol.ts';
+import { text } from '../values.ts';
+import type { HookEvent, Reply } from './protocol.ts';
 
 /** The calls since the user's latest prompt, with those of Claude Code's sub-agents. */
 async function callsOfTurn(path: string): Promise<ToolCall[]> {
@@ -77,7 +78,7 @@ export async function replyToStop(
   configured: string | undefined,
 ): Promise<Reply | undefined> {
   const [path, testCommand] = [
-    textIn(fields.transcript_path),
+    text(fields.transcript_path),
     configured ?? testCommandOf(workspace.root) ?? testCommandOf(workspace.cwd),
   ];
   if (fields.stop_hook_active || !testCommand || !existsSync(path)) return undefined;

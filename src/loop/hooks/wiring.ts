@@ -1,4 +1,4 @@
-import { isRecord } from '../check/policy.ts';
+import { isRecord } from '../values.ts';
 import type { Agent } from './protocol.ts';
 
 type Settings = Record<string, unknown>;

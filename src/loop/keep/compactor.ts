@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { estimateTokens } from '../../models/prices.ts';
 import type { Sifting, ToolOutput } from './sift.ts';
 
-const DEFAULT_MAX_TOKENS = 20_000;
+const DEFAULT_MAX_TOKENS = 40_000;
 /** A shorter output costs hardly more than its stub. */
 const MIN_CHARS = 400;
 

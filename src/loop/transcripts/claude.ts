@@ -1,14 +1,5 @@
-import {
-  count,
-  list,
-  type Request,
-  type Row,
-  record,
-  type ToolCall,
-  Transcript,
-  text,
-  textOfContent,
-} from './transcript.ts';
+import { list, type Row, record, text } from '../values.ts';
+import { count, type Request, type ToolCall, Transcript, textOfContent } from './transcript.ts';
 
 const EDITORS = /^(?:Edit|MultiEdit|Write|NotebookEdit)$/;
 

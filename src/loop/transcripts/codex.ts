@@ -1,5 +1,6 @@
 import { shellLine } from '../shell/words.ts';
-import { count, type Row, record, type ToolCall, Transcript, text, textOfContent } from './transcript.ts';
+import { type Row, record, text } from '../values.ts';
+import { count, type ToolCall, Transcript, textOfContent } from './transcript.ts';
 
 const SHELLS = /^(?:shell|shell_command|exec_command|local_shell|container\.exec)$/;
 const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;

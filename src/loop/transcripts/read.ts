@@ -1,8 +1,8 @@
 import { type Bytes, splitLines } from '../../logs/read/decode.ts';
-import { isRecord } from '../check/policy.ts';
+import { isRecord, type Row } from '../values.ts';
 import { ClaudeTranscript } from './claude.ts';
 import { CodexTranscript } from './codex.ts';
-import type { Row, Transcript } from './transcript.ts';
+import type { Transcript } from './transcript.ts';
 
 export interface Reading {
   /** Nothing, if no line is one that either agent writes. */

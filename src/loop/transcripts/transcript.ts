@@ -1,7 +1,5 @@
 import type { Tokens } from '../../models/prices.ts';
-import { isRecord } from '../check/policy.ts';
-
-export type Row = Record<string, unknown>;
+import { list, type Row, text } from '../values.ts';
 
 export interface ToolCall {
   name: string;
@@ -42,10 +40,6 @@ export abstract class Transcript {
 
   abstract add(row: Row): void;
 }
-
-export const record = (value: unknown): Row => (isRecord(value) ? value : {});
-export const text = (value: unknown): string => (typeof value === 'string' ? value : '');
-export const list = (value: unknown): Row[] => (Array.isArray(value) ? value.map(record) : []);
 
 /** Throws on what no count can be, which makes the line a damaged one. */
 export function count(value: unknown): number {
