@@ -1,5 +1,5 @@
 // Which files? Usage: node bench/files.mjs FILES_SET [--fit]
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { searchFiles } from '../dist/loop.js';
 import { fitWeights } from './loop/fit.mjs';
@@ -15,7 +15,8 @@ for (const [at, row] of readRows(join(folder, 'labels.jsonl')).entries()) {
   const [tree, started] = [treeOf(row), performance.now()];
   const candidates = await searchFiles(tree, readFileSync(join(folder, row.task), 'utf8'));
   const rank = candidates.findIndex(({ path }) => row.files.includes(path));
-  results.push({ ...row, isHeldOut, candidates, rank, ms: performance.now() - started });
+  const isInTree = row.files.some((path) => existsSync(join(tree, path)));
+  results.push({ ...row, isHeldOut, isInTree, candidates, rank, ms: performance.now() - started });
 }
 
 const summary = (rows) => ({
@@ -31,6 +32,7 @@ console.table({
   fitted: summary(results.filter(({ isHeldOut }) => !isHeldOut)),
   'held out': summary(results.filter(({ isHeldOut }) => isHeldOut)),
   all: summary(results),
+  'all whose file is in the tree': summary(results.filter(({ isInTree }) => isInTree)),
   ...Object.fromEntries(repos.map((name) => [name, summary(results.filter(({ repo }) => repo === name))])),
 });
 if (isFitting) console.log(fitWeights(results.filter(({ rank }) => rank >= 0)));

@@ -1,6 +1,6 @@
 import { sum } from './support.mjs';
 
-const [ROUNDS, RATE, SHRINKAGE] = [1500, 1, 0.002];
+const [ROUNDS, RATE, SHRINKAGE] = [1500, 1, 0.01];
 
 /** Softmax regression over each task's shortlist, drawn towards a weight of 1 for evidence and -3 for tests and prose. */
 export function fitWeights(tasks) {

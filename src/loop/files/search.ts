@@ -11,7 +11,8 @@ import { type Signals, WEIGHTS } from './weights.ts';
 export const MAX_TASK_CHARS = 100_000;
 const SHORTLIST = 80;
 const SNIPPET_LINES = 30;
-const SNIPPET_NAMES = 120;
+/** How many names a snippet usually holds, and how many a file defines. */
+const [SNIPPET_NAMES, OUTLINE_NAMES] = [120, 20];
 /** What is left of the odds against a test or a document when the task points at it. */
 const ASKED_FOR = 0.3;
 /** These are scaled so that the best file has 1. */
@@ -26,6 +27,8 @@ const RELATIVE = [
   'defines',
   'titleDefines',
   'spelt',
+  'proseSnippet',
+  'outline',
 ] as const;
 
 export interface Candidate {
@@ -73,13 +76,11 @@ function lookCloser(candidate: Candidate, text: string, tallies: Tallies, clues:
   for (let at = 0; at < lines.length; at += SNIPPET_LINES / 2) {
     const snippet = lines.slice(at, at + SNIPPET_LINES).join('\n');
     const tally = tallies.count(snippet);
-    const score = tallies.score(tally, { usualLength: SNIPPET_NAMES });
-    if (score > signals.snippet) Object.assign(candidate, { line: at + 1, snippet });
-    signals.snippet = Math.max(signals.snippet, score);
-    signals.titleSnippet = Math.max(
-      signals.titleSnippet,
-      tallies.score(tally, { usualLength: SNIPPET_NAMES, only: clues.titleTerms }),
-    );
+    const scoreFor = (only?: Set<string>): number => tallies.score(tally, { usualLength: SNIPPET_NAMES, only });
+    if (scoreFor() > signals.snippet) Object.assign(candidate, { line: at + 1, snippet });
+    signals.snippet = Math.max(signals.snippet, scoreFor());
+    signals.titleSnippet = Math.max(signals.titleSnippet, scoreFor(clues.titleTerms));
+    signals.proseSnippet = Math.max(signals.proseSnippet, scoreFor(clues.proseTerms));
   }
   signals.phrase = Math.min(1, clues.phrases.filter((phrase) => text.includes(phrase)).length / 3);
 }
@@ -88,7 +89,7 @@ function lookCloser(candidate: Candidate, text: string, tallies: Tallies, clues:
 export async function searchFiles(
   folder: string,
   task: string,
-  { maxFiles = undefined as number | undefined } = {},
+  { maxFiles }: { maxFiles?: number | undefined } = {},
 ): Promise<Candidate[]> {
   if (task.length > MAX_TASK_CHARS) throw new RangeError(`the task is past the limit of ${MAX_TASK_CHARS} characters`);
   const [paths, recent] = await Promise.all([listFiles(folder, maxFiles), recentChanges(folder)]);
@@ -111,10 +112,12 @@ export async function searchFiles(
       titleWords: tallies.score(file, { only: clues.titleTerms }),
       snippet: 0,
       titleSnippet: 0,
+      proseSnippet: 0,
       path: tallies.score(inPath, { usualLength: 4 }),
       name: tallies.rarestOf(wholeName(path, clues.terms)),
       rare: tallies.rarestOf([...file.counts.keys()].filter((term) => term.startsWith('='))),
       folder: 0,
+      outline: tallies.score(file.outline, { usualLength: OUTLINE_NAMES }),
       defines: Math.sqrt(shares([...defines])),
       titleDefines: shares([...defines].filter((name) => clues.titleNames.has(name))),
       spelt: Math.max(0, ...file.spelt.map((parts) => sum(parts.map((term) => tallies.rarity(term))))),

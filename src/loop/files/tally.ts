@@ -37,8 +37,8 @@ export class Tallies {
     return { counts, length: names.length };
   }
 
-  /** Also gives the task's names that the file defines, and the terms of those that its first line spells out in words. */
-  addFile(text: string): Tally & { defines: Set<string>; spelt: string[][] } {
+  /** Also tells of the names that the file defines: the task's own, those that its first line spells out, and all as a tally. */
+  addFile(text: string): Tally & { defines: Set<string>; spelt: string[][]; outline: Tally } {
     const tally = this.count(text);
     const defined = Array.from(
       text.matchAll(DEFINITION),
@@ -53,7 +53,7 @@ export class Tallies {
       .filter((name) => (this.#termsByName.get(name)?.length ?? 0) > 1)
       .map(partsOf)
       .filter((parts) => parts.every((term) => this.#clues.titleTerms.has(term)));
-    return { ...tally, defines, spelt };
+    return { ...tally, defines, spelt, outline: this.count(defined.join(' ')) };
   }
 
   rarity(term: string): number {

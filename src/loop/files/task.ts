@@ -11,6 +11,8 @@ export interface Clues {
   /** How often each term comes. */
   terms: Map<string, number>;
   titleTerms: Set<string>;
+  /** Those of its sentences, as against its code and output. */
+  proseTerms: Set<string>;
   /** Names as they are written, and how surely each is one from the code. */
   names: Map<string, number>;
   titleNames: Set<string>;
@@ -55,10 +57,12 @@ export function cluesIn(task: string): Clues {
   const terms = new Map<string, number>();
   for (const term of namesIn(text).flatMap(termsOf)) terms.set(term, (terms.get(term) ?? 0) + 1);
   const frames = Array.from(text.matchAll(FRAME), ([, python, other]) => slashed(python ?? other ?? ''));
+  const sentences = text.split(/[\r\n]/).filter((line) => /(?:\b[a-z]{1,20} ){4}/.test(line));
   const dotted = text.match(/\b\w{1,60}(?:(?:\.|::)\w{1,60}){1,12}/g) ?? [];
   return {
     terms,
     titleTerms: new Set(title.flatMap(termsOf)),
+    proseTerms: new Set([...title, ...sentences.flatMap(namesIn)].flatMap(termsOf)),
     names: namesOf(text),
     titleNames: new Set(title),
     paths: [...new Set(text.match(FILE)?.map(slashed))].filter((path) => frames.length < 2 || !frames.includes(path)),
