@@ -88,6 +88,11 @@ const RISKY = {
     culprit done -- sh -c 'git push'
     curl --json '{}' https://example.com
     ssh host 'touch a'
+    tar cz . | ssh host 'tar xz'
+    ssh host 'cd app && make'
+    curl -d a localhost:3000 example.com
+    curl -d a http://localhost.example.com
+    tmux new -d 'git push'
     rsync -a . host:app
     kubectl -n shop apply -f a.yml
     aws s3 cp a s3://b
@@ -161,6 +166,7 @@ describe('the rules', () => {
 
   test('tell the merely unknown from the risky', () => {
     expect(rule('./run.sh')).toMatchObject({ verdict: 'ask', effects: [], isMerelyUnknown: true });
+    expect(rule('curl -d a localhost:3000/cart')).toMatchObject({ isMerelyUnknown: true, effects: ['network'] });
     expect(rule('./ls')).toMatchObject({ isMerelyUnknown: true });
     expect(rule('./run.sh && git push').isMerelyUnknown).toBe(false);
   });

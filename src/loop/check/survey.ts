@@ -62,7 +62,10 @@ export class Survey implements Visitor {
 
   elsewhere(script: string): Sighting['kind'][] {
     const [sightings, changed, created] = [this.sightings.length, this.changed.length, this.places.created.length];
+    this.isTransparent = true;
     this.script(script, new Scope([HIDDEN], []));
+    if (!this.isTransparent) this.sightings.push({ kind: 'unknown', argv: [] });
+    this.isTransparent = false;
     const writes = this.changed.splice(changed).length > 0;
     this.places.created.splice(created);
     return [...this.sightings.splice(sightings).map(({ kind }) => kind), ...(writes ? ['remote-write' as const] : [])];

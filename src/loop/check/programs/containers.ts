@@ -1,6 +1,17 @@
 import { shellLine } from '../../shell/words.ts';
 import type { Invocation } from '../invocation.ts';
-import { does, harmless, ifFlag, network, remoteWrite, runsProject, subcommands, system, type Table } from './table.ts';
+import {
+  does,
+  harmless,
+  ifFlag,
+  network,
+  remoteWrite,
+  runsProject,
+  subcommands,
+  system,
+  type Table,
+  unknown,
+} from './table.ts';
 
 const removes = does('deletes', 'system');
 const READS = 'ps ls list images logs inspect version info stats top history port diff events config df show';
@@ -29,7 +40,7 @@ const compose = subcommands(
     exec: execute,
     'up run start restart': start,
     rm: removes,
-    down: ifFlag('-v --volumes --rmi', removes, system),
+    down: ifFlag('-v --volumes --rmi', removes, unknown),
   },
   { valued: '-f --file -p --project-name --profile --env-file', other: system },
 );

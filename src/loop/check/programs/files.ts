@@ -68,8 +68,8 @@ function tar(run: Invocation): void {
   const given = run.parse('-f --file -C --directory -T -X --exclude -I');
   if (given.has('--remove-files --delete')) run.does('deletes');
   if (given.has('--to-command --checkpoint-action --use-compress-program -I')) run.note('unknown');
-  const written = given.has('-x --extract') ? '-C --directory' : given.has('-c -r -u --create') && '-f --file';
-  if (written) run.writes(given.values(written));
+  if (given.has('-x --extract')) run.writes([given.value('-C --directory') ?? '.']);
+  if (given.has('-c -r -u --create')) run.writes(given.values('-f --file').filter((file) => file !== '-'));
 }
 
 function diskCopy(run: Invocation): void {
@@ -98,7 +98,7 @@ export const FILES: Table = {
   chmod: changeMode,
   tar,
   dd: diskCopy,
-  unzip: (run) => run.writes(run.parse('-d').values('-d')),
+  unzip: (run) => run.parse('-d').has('-l -p -t') || run.writes([run.parse('-d').value('-d') ?? '.']),
   zip: (run) => (run.parse().has('-m -d') ? run.does('deletes') : run.writes(run.parse().operands.slice(0, 1))),
   'gzip gunzip bzip2 bunzip2 xz unxz zstd pigz compress uncompress': (run) =>
     run.parse().has('-c -l -t --stdout') || run.writes(run.parse().operands),

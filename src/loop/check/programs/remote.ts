@@ -1,17 +1,25 @@
 import { basename } from 'node:path';
+import { isHidden } from '../../shell/words.ts';
 import type { Invocation } from '../invocation.ts';
 import { harmless, network, remoteWrite, subcommands, type Table } from './table.ts';
 
 const CURL_BODY =
   '-d --data --data-raw --data-binary --data-urlencode --data-ascii --json -F --form --form-string -T --upload-file';
 const SSH_FLAGS = '-p -i -l -o -F -J -L -R -D -b -c -e -m -O -S -W -w -E';
+const LOOPBACK = /^(?:https?:\/\/)?(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:\/|$)/;
 const DOWNLOAD = { isDownload: true };
 
 const isRemote = (path: string): boolean => /^[^/]*:/.test(path);
 const changes = (method: string): boolean => !/^(?:GET|HEAD|OPTIONS)$/i.test(method);
 
 function request(run: Invocation, sends: boolean, files: string[]): void {
-  run.does(sends ? 'remote-write' : 'network');
+  const addresses = run.args.filter(
+    (arg) => /^\w+:\/\/|^[\w.-]+(?::\d+|\.[a-z]{2,})(?:\/|$)/.test(arg) || isHidden(arg[0] ?? ''),
+  );
+  // A local port is mostly the project's own server, but may lead anywhere.
+  const isLocal = addresses.length > 0 && addresses.every((address) => LOOPBACK.test(address));
+  run.does(sends && !isLocal ? 'remote-write' : 'network');
+  if (sends && isLocal) run.note('unknown', { why: 'sends data to a local server' });
   if (sends && run.args.some((arg) => /(?:^|[@/=])\.env(?:\.\w+)?$/.test(arg))) run.does('secrets');
   run.writes(
     files.filter((file) => file !== '-'),
@@ -38,7 +46,7 @@ function wget(run: Invocation): void {
 
 /** Whatever isn't known to only read counts as a change to the other machine. */
 export function runsElsewhere(run: Invocation, script: string): void {
-  const kinds = run.effectsElsewhere(script).filter((kind) => kind !== 'network');
+  const kinds = run.effectsElsewhere(script);
   run.does(kinds.length > 0 ? 'remote-write' : 'network');
   if (kinds.includes('deletes')) run.does('deletes');
 }

@@ -54,6 +54,10 @@ export const WRAPPERS: Table = {
   },
   tmux: subcommands({
     'ls list-sessions list-windows list-panes capture-pane show show-options has-session': harmless,
+    'new new-session new-window split-window send-keys send'(run) {
+      run.note('unknown');
+      run.evaluates(run.parse('-s -t -n -c -x -y').operands.join(' '));
+    },
     'kill-server kill-session': (run) => run.does('system'),
   }),
   screen: ifFlag('-l', harmless, (run) => run.note('unknown')),
