@@ -29,6 +29,25 @@ const SETTINGS = z.strictObject({
   dayUsd: usd.optional(),
   investigationUsd: usd.optional(),
   investigationSeconds: z.number().positive().max(86_400).optional(),
+  fix: z
+    .strictObject({
+      usd,
+      turns: count,
+      seconds: z.number().positive().max(86_400),
+      hosts: z.array(
+        z.string().regex(/^(?:\*\.)?[\w.-]+(?::\d+)?$/, 'must be a host, such as example.com or *.example.com'),
+      ),
+      variables: z.array(
+        z
+          .string()
+          .regex(
+            /^(?!(?:ANTHROPIC|OPENAI|TYPESAFE|CULPRIT|GITHUB|GITLAB|GH)_)\w+$/,
+            "must be a variable's name, and none of a provider's",
+          ),
+      ),
+    })
+    .partial()
+    .optional(),
   auditShare: z.number().min(0).max(1).optional(),
   embeddingModel: z.string().optional(),
   /** Checked by loop/setup.ts. */

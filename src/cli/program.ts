@@ -11,6 +11,7 @@ const load = {
   issues: () => import('./commands/issues.ts'),
   log: () => import('./commands/log.ts'),
   investigate: () => import('./commands/investigate.ts'),
+  fix: () => import('./commands/fix.ts'),
   mcp: () => import('./commands/mcp.ts'),
   sql: () => import('./commands/sql.ts'),
   decide: () => import('./commands/decide.ts'),
@@ -134,6 +135,15 @@ export function buildProgram(): Command {
     .argument('<issue>', 'its number', issueNumber)
     .option(...CHECKOUT)
     .action(async (id, _, command) => (await load.investigate()).run(id, command.optsWithGlobals()));
+  program
+    .command('fix')
+    .description('reproduce an issue in a sandbox, and leave a tested fix on a new branch')
+    .argument('<issue>', 'its number', issueNumber)
+    .option(...CHECKOUT)
+    .option('--test <command>', "the command that fails (default: the job's step)")
+    .option('--setup <command>', "installs the dependencies (default: culprit.json's, or the job's step)")
+    .option('--pr', 'push the branch, and open a draft pull or merge request')
+    .action(async (id, _, command) => (await load.fix()).run(id, command.optsWithGlobals()));
   program
     .command('log')
     .description("a job's stored log")

@@ -80,7 +80,7 @@ export class Loop {
     { onOutput, ...options }: DoneOptions & Pick<RunOptions, 'onOutput'> = {},
   ): Promise<Judgement> {
     const { cwd, root } = this.#workspace;
-    const base = await baseOf(root, options.base);
+    const base = options.base === null ? null : await baseOf(root, options.base);
     const run = typeof tests === 'string' ? await runCommand(tests, { cwd, onOutput, signal: options.signal }) : tests;
     const judgement = await judgeDone(this.cascade, root, run, { ...options, base });
     logRuling(this.#logFolder, 'done', { command: run.command, why: judgement.why }, judgement.reason);

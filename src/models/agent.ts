@@ -26,6 +26,8 @@ export interface AgentTask extends Allowance {
   outputTokens: number;
   /** Whether a tool has ended the work. */
   isDone?: () => boolean;
+  /** Gives the messages to send in place of those so far. */
+  prepare?: (messages: ModelMessage[]) => Promise<ModelMessage[]>;
   onTool?: (name: string, input: unknown, result: string) => void;
 }
 
@@ -51,7 +53,7 @@ async function resultOf(tool: AgentTool | undefined, input: unknown): Promise<st
 
 /** Lets a model use tools until it answers in words, or a tool ends its work. Each turn is billed and held to the budget on its own. */
 export async function runAgent(model: Model<ChatClient>, task: AgentTask): Promise<string> {
-  const { instructions, prompt, tools, maxTurns, outputTokens, isDone, onTool, ...allowance } = task;
+  const { instructions, prompt, tools, maxTurns, outputTokens, isDone, prepare, onTool, ...allowance } = task;
   const { generateText, jsonSchema, tool } = await import('ai');
   const offered = Object.fromEntries(
     Object.entries(tools).map(([name, { description, input }]) => [
@@ -62,17 +64,18 @@ export async function runAgent(model: Model<ChatClient>, task: AgentTask): Promi
   const messages: ModelMessage[] = [{ role: 'user', content: prompt }];
   let wasReminded = false;
   for (let turn = 1; turn <= maxTurns; turn++) {
+    const sent = (await prepare?.(messages)) ?? messages;
     const { text, toolCalls, finishReason, finalStep } = await model.call({
       ...allowance,
       most: {
-        inputTokens: estimateTokens(instructions + JSON.stringify(messages)) + 200 * Object.keys(tools).length,
+        inputTokens: estimateTokens(instructions + JSON.stringify(sent)) + 200 * Object.keys(tools).length,
         outputTokens,
       },
       send: (client, abortSignal) =>
         generateText({
           model: client,
           instructions: { role: 'system', content: instructions, providerOptions: CACHED },
-          messages,
+          messages: sent,
           tools: offered,
           ...model.leastThinking,
           providerOptions: CACHED,

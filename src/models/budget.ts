@@ -54,10 +54,13 @@ export class DailyBudget {
       ledger.file.append([[actual - usd]]);
     };
     const shared = this.#shared;
-    if (spent() > this.dayUsd || (shared && !(await shared.add(day, usd, this.dayUsd).catch(() => false)))) {
-      settle(0);
-      return undefined;
+    let hasRoom = false;
+    try {
+      hasRoom = spent() <= this.dayUsd && ((await shared?.add(day, usd, this.dayUsd)) ?? true);
+    } finally {
+      if (!hasRoom) settle(0);
     }
+    if (!hasRoom) return undefined;
     return (actual) => {
       settle(actual);
       // If this is lost the reservation stands, which errs toward spending less.

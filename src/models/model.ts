@@ -116,7 +116,12 @@ export class Model<Client extends ChatClient | DeciderClient> {
   async #reserve(most: number, { purse, until }: Allowance): Promise<Settle> {
     const settleWork = purse?.reserve(most);
     if (purse && !settleWork) throw new ModelFailure('spent', `its cap of $${purse.usd} leaves no room`);
-    const settleDay = await this.#budget.reserve(most, until);
+    const settleDay = await this.#budget.reserve(most, until).catch((error) => {
+      settleWork?.(0);
+      throw error instanceof ModelFailure
+        ? error
+        : new ModelFailure('skipped', `its cost could not be noted: ${error.message}`);
+    });
     const settle: Settle = (usd) => {
       settleWork?.(usd);
       settleDay?.(usd);

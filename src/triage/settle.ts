@@ -4,6 +4,7 @@ import { reposNamed, staleRepos } from '../store/postgres/repos.ts';
 import type { Store } from '../store/store.ts';
 import { loadHistories } from './history.ts';
 import { type JudgeOptions, judgeWaitingJobs } from './judge.ts';
+import { resolveLandedFixes } from './landing.ts';
 import { reassess } from './reassess.ts';
 
 /**
@@ -21,6 +22,7 @@ export async function settle(store: Store, options: Omit<JudgeOptions, 'historie
       store,
       repos.map((repo) => ({ repo, from: repo.staleSince ?? 0 })),
     );
+    await resolveLandedFixes(postgres, histories, options.checkoutOf);
     const judged = await judgeWaitingJobs(store, { ...options, histories });
     await reassess(postgres, repos, histories);
     return judged;

@@ -221,6 +221,11 @@ export class GitHubServer extends FakeProvider {
     return [
       [`GET ${R}/pulls`, 'pull_requests:read', list],
       [
+        `POST ${R}/pulls`,
+        'pull_requests:write',
+        ({ body }, repo) => ({ status: 201, json: pullJson(repo.pullRequest({ branch: body.head, sent: body })) }),
+      ],
+      [
         `GET ${R}/pulls/{pull_number}`,
         'pull_requests:read',
         (call, repo) => ({ json: pullJson(requestIn(call, repo)) }),

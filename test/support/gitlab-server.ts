@@ -260,6 +260,14 @@ export class GitLabServer extends FakeProvider {
     };
     return [
       [`GET ${P}/merge_requests`, 'read_api', list],
+      [
+        `POST ${P}/merge_requests`,
+        'api',
+        ({ body }, repo) => ({
+          status: 201,
+          json: requestJson(repo.pullRequest({ branch: body.source_branch, sent: body })),
+        }),
+      ],
       [`GET ${P}/merge_requests/{iid}`, 'read_api', (call, repo) => ({ json: requestJson(requestIn(call, repo)) })],
       [`GET ${P}/merge_requests/{iid}/pipelines`, 'read_api', pipelines],
       [

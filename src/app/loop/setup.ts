@@ -8,6 +8,8 @@ export interface Setup {
   policy: Policy;
   /** The command that the project names for its tests. */
   test: string | undefined;
+  /** And for installing its dependencies. */
+  setup: string | undefined;
   mayHaveModels: boolean;
 }
 
@@ -23,17 +25,18 @@ function userPart(value: unknown): { policy: Policy; namesModels: boolean } {
   return { policy: policyOf(parsePolicy(commands)), namesModels: models !== undefined };
 }
 
-function projectPart(value: unknown): { commands: ReturnType<typeof parsePolicy>; test: string | undefined } {
-  const { commands, test } = fieldsOf(value);
+function projectPart(value: unknown): Pick<Setup, 'test' | 'setup'> & { commands: ReturnType<typeof parsePolicy> } {
+  const { commands, test, setup } = fieldsOf(value);
   if (test !== undefined && (typeof test !== 'string' || !test.trim())) throw new TypeError('test: must be a command');
-  return { commands: parsePolicy(commands), test };
+  if (setup !== undefined && typeof setup !== 'string') throw new TypeError('setup: must be a command');
+  return { commands: parsePolicy(commands), test, setup };
 }
 
 /** The user's policy, as the project's `culprit.json` tightens it. */
 export async function loadSetup(root: string, read: ReadJson, env = process.env): Promise<Setup> {
   const [own, project] = [configPath(env), join(root, 'culprit.json')];
   const { policy, namesModels } = env.CULPRIT_CONFIG || existsSync(own) ? await read(own, userPart) : userPart({});
-  const { commands, test } = existsSync(project) ? await read(project, projectPart) : projectPart({});
+  const { commands, ...named } = existsSync(project) ? await read(project, projectPart) : projectPart({});
   const mayHaveModels = env.CULPRIT_MODELS !== 'none' && (namesModels || Boolean(env.CULPRIT_MODELS));
-  return { policy: tightened(policy, commands), test, mayHaveModels };
+  return { policy: tightened(policy, commands), ...named, mayHaveModels };
 }

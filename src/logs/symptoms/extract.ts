@@ -74,7 +74,7 @@ function distinct(symptoms: Symptom[]): Symptom[] {
 }
 
 /** The part of a test's name that its runner keeps in each of the ways that it lists the test. */
-const ownName = (name: string): string =>
+export const ownName = (name: string): string =>
   name
     .split(/::| [>›] |(?<=\w)\.(?=\w+(?:[[(]|$))/)
     .at(-1)

@@ -30,8 +30,8 @@ const ABOUT_THE_TASK = {
 export interface DoneOptions extends Limits {
   /** What was asked for. Never the agent's own summary. */
   task?: string | undefined;
-  /** The commit whose tests must not have been removed or skipped since. By default, HEAD. */
-  base?: string | undefined;
+  /** The commit whose tests must not have been removed or skipped since. By default HEAD, and with null none. */
+  base?: string | null | undefined;
   /** False for a build or a linter, of which only the exit status counts. */
   expectsTests?: boolean | undefined;
 }

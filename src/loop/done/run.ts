@@ -8,14 +8,16 @@ const LINGER_MS = 1000;
 
 export interface RunOptions {
   cwd: string;
+  /** By default, this process's. */
+  env?: Record<string, string> | undefined;
   signal?: AbortSignal | undefined;
   onOutput?: ((text: string) => void) | undefined;
 }
 
 /** Runs a shell command now. On `signal`, it and all that it started are killed. */
-export function runCommand(command: string, { cwd, signal, onOutput }: RunOptions): Promise<TestRun> {
+export function runCommand(command: string, { cwd, env, signal, onOutput }: RunOptions): Promise<TestRun> {
   signal?.throwIfAborted();
-  const child = spawn('bash', ['-c', command], { cwd, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn('bash', ['-c', command], { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   const streams = [child.stdout, child.stderr];
   const stop = (): void => {
     try {

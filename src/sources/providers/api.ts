@@ -94,16 +94,24 @@ export class Api {
 
   /** A POST that got no answer may have been carried out, so it is not sent again. */
   async write(path: string, call: Call): Promise<void> {
-    const attempt = async (): Promise<void> => {
-      await sleep(this.#limits.writeDelay());
-      await gather((await this.#call(this.#url(path, call), call)).body, MAX_REPLY_BYTES);
-    };
+    const attempt = (): Promise<unknown> => this.#write(path, call);
     await (call.method === 'POST' ? attempt() : retried(attempt));
+  }
+
+  async create<Data>(path: string, shape: z.ZodType<Data>, call: Call): Promise<Data> {
+    const { data } = shape.safeParse(await this.#write(path, { ...call, method: 'POST' }));
+    if (data) return data;
+    throw new ProviderError('down', `${this.server.title} gave no clear answer when asked to ${call.to}.`);
   }
 
   /** Each try asks the API again, since its signed links last a minute. */
   download<Value>(path: string, call: Call, read: (bytes: Bytes) => Promise<Value>): Promise<Value> {
     return retried(async () => read((await this.#call(this.#url(path, call), call, { mayLeave: true })).body));
+  }
+
+  async #write(path: string, call: Call): Promise<unknown> {
+    await sleep(this.#limits.writeDelay());
+    return parseJson(await gather((await this.#call(this.#url(path, call), call)).body, MAX_REPLY_BYTES));
   }
 
   #url(path: string, { query = {} }: Call): URL {

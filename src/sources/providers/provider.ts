@@ -76,6 +76,8 @@ export interface Provider {
   runsOn(request: PullRequest): Promise<Run[]>;
   /** Rewrites our own comment that starts with `marker`, or else adds one if `mayAdd`. */
   comment(request: number, comment: { marker: string; body: string; mayAdd: boolean }): Promise<void>;
+  /** Opens a draft request from a pushed branch, unless it has one, and gives its URL. */
+  openDraft(draft: { branch: string; into: string; title: string; body: string }): Promise<string>;
   /** Runs the failed jobs again. */
   rerun(run: string): Promise<void>;
   jobUrl(job: Pick<Job, 'id' | 'run'>): string;

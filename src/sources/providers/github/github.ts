@@ -49,6 +49,12 @@ function providerAt(at: Repository, web: string): Provider {
     return loss ? withoutLog({ ...job, remark: loss }) : withLog(job, log, found);
   }
 
+  async function pullRequestFrom(branch: string): Promise<PullRequest | undefined> {
+    const query = { head: branch.includes(':') ? branch : `${repo.split('/')[0]}:${branch}`, state: 'open' };
+    const [pull] = await api.get(`${path}/pulls`, z.array(pullShape), { ...readPulls, query });
+    return pull && requestOf(pull);
+  }
+
   return {
     name: 'github',
     repo,
@@ -63,10 +69,14 @@ function providerAt(at: Repository, web: string): Provider {
       const call = { ...readPulls, to: `read pull request ${number} of ${repo}` };
       return requestOf(await api.get(`${path}/pulls/${pathId(number)}`, pullShape, call));
     },
-    async pullRequestFrom(branch) {
-      const query = { head: branch.includes(':') ? branch : `${repo.split('/')[0]}:${branch}`, state: 'open' };
-      const [pull] = await api.get(`${path}/pulls`, z.array(pullShape), { ...readPulls, query });
-      return pull && requestOf(pull);
+    pullRequestFrom,
+    async openDraft({ branch, into, title, body }) {
+      const call = { to: `open a pull request in ${repo}`, needs: permission('Pull requests: write') };
+      const draft = { head: branch, base: into, title, body, draft: true };
+      const { number } =
+        (await pullRequestFrom(branch)) ??
+        (await api.create(`${path}/pulls`, z.object({ number: z.int() }), { ...call, body: draft }));
+      return `${web}/${repo}/pull/${number}`;
     },
     runsOn: (request) => runs.onCommit(request.commit),
     comment: commenter(at),

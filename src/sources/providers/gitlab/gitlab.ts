@@ -52,6 +52,7 @@ function providerAt(at: Project, web: string): Provider {
     pullRequestFrom: (branch) => requests.from(branch),
     runsOn: (request) => pipelines.on(request),
     comment: requests.comment,
+    openDraft: async (draft) => `${web}/${repo}/-/merge_requests/${await requests.openDraft(draft)}`,
     async rerun(run) {
       const call = { to: `retry pipeline ${run} of ${repo}`, needs: 'the scope "api" and the role Developer' };
       await api.write(`${path}/pipelines/${pathId(run)}/retry`, { ...call, method: 'POST' });

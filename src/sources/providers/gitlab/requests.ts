@@ -51,6 +51,17 @@ export class MergeRequests {
     return open.find((request) => request.branch === branch);
   }
 
+  async openDraft({ branch, into, title, body }: Parameters<Provider['openDraft']>[0]): Promise<number> {
+    const { api, path, repo } = this.#at;
+    const call = { to: `open a merge request in ${repo}`, needs: 'the scope "api" and the role Developer' };
+    const draft = { source_branch: branch, target_branch: into, title: `Draft: ${title}`, description: body };
+    const known = await this.from(branch);
+    return (
+      known?.number ??
+      (await api.create(`${path}/merge_requests`, z.object({ iid: z.int() }), { ...call, body: draft })).iid
+    );
+  }
+
   numberFrom(branch: string): Promise<number> {
     return this.#fromBranch.load(
       branch,

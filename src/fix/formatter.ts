@@ -1,0 +1,55 @@
+import type { Line } from '../logs/line.ts';
+import { quoted } from './running/shell.ts';
+
+/** A formatter's check, and how to turn it into the command that writes. */
+const CHECKS: [call: RegExp, writing: (call: string) => string][] = [
+  [
+    /\bprettier\b(?=.* (?:--check|-c|-l|--list-different)\b)/,
+    (call) => call.replace(/ (?:--check|-c|-l|--list-different)\b/, ' --write'),
+  ],
+  [
+    /\bbiome (?:ci|check|format)\b/,
+    (call) => call.replace(/biome \w+/, 'biome format --write').replace(/ --error-on-warnings/, ''),
+  ],
+  [/\bgo(?:fmt|fumpt|imports)\b(?=.* -[ld]\b)/, (call) => call.replace(/ -[ld]\b/g, '').replace(/^\S+/, '$& -w')],
+  [
+    /\bclang-format\S*(?=.* (?:--dry-run|-n)\b)/,
+    (call) => call.replace(/ (?:--dry-run|-n)\b/, ' -i').replace(/ --?Werror\b/, ''),
+  ],
+  [
+    /(?:\.\/)?\b(?:mvnw?|gradlew?)\b(?=.*spotless:?check)/i,
+    (call) => call.replace(/(spotless:?)(c)heck/i, (_, name, c) => `${name}${c === 'c' ? 'a' : 'A'}pply`),
+  ],
+  [
+    /\b(?:black|isort|ruff format|cargo (?:\+\S+ )?fmt|rustfmt|(?:terraform|tofu|deno|dprint) fmt|(?:dotnet|mix) format)\b(?=.* --?(?:check|diff|verify-no-changes))/,
+    (call) => call.replace(/ --?(?:check(?:-only|-formatted)?|diff|verify-no-changes)\b/g, ''),
+  ],
+];
+const LAUNCHER = /(?:npx|bunx|(?:pnpm|yarn|npm) exec|yarn|pnpm|(?:poetry|uv|pipenv) run|python3? -m) $/;
+/** Nothing that a shell would run or expand as a variable. */
+const PLAIN_WORDS = /^[\w ./*{},=:@+!-]*(?:(?:"[\w ./*{},@!-]*"|'[\w ./*{},@!-]*')[\w ./*{},=:@+!-]*)*/;
+
+/** Where the call itself is not shown: what a formatter says, and how it names each file. */
+const REPORTS: [says: RegExp, file: RegExp, command: string][] = [
+  [/Run Prettier|Forgot to run Prettier/, /^\[warn\] (\S+\.\w+)$/, 'prettier --write'],
+  [/^would reformat /, /^would reformat (\S+)$/, 'black'],
+  [/^Would reformat: /, /^Would reformat: (\S+)$/, 'ruff format'],
+  [/^Diff in \S+\.rs/, /^$^/, 'cargo fmt --all'],
+];
+
+/** The command that makes the formatter which a failure names write its changes. */
+export function formatterIn(script: string, output: readonly Line[]): string | undefined {
+  const texts = output.map(({ text }) => text);
+  const scene = script.split('\n').filter((line) => /^cd [\w./'-]+$/.test(line));
+  for (const text of [...script.split('\n'), ...texts]) {
+    for (const [pattern, writing] of CHECKS) {
+      const at = text.search(pattern);
+      const call = at < 0 ? undefined : PLAIN_WORDS.exec(text.slice(at))?.[0].replace(/ \d?$/, '');
+      if (call && pattern.test(call))
+        return [...scene, (LAUNCHER.exec(text.slice(0, at))?.[0] ?? '') + writing(call)].join('\n');
+    }
+  }
+  const [, file, command] = REPORTS.find(([says]) => texts.some((text) => says.test(text))) ?? [];
+  const files = texts.flatMap((text) => file?.exec(text)?.[1] ?? []).filter((path) => !path.startsWith('-'));
+  return command && [...scene, [command, ...files.map(quoted)].join(' ')].join('\n');
+}

@@ -1,0 +1,86 @@
+import { basename } from 'node:path';
+import { isTestFile } from '../loop/paths.ts';
+import { listOf } from './git/git.ts';
+import { type Hunk, hunksBetween, textWith, treeWith } from './git/hunks.ts';
+import type { Worktree } from './git/worktree.ts';
+import { testsIn } from './tampering.ts';
+
+/** Past this, the search settles for the smallest set that it has. */
+const MAX_TRIES = 60;
+const SINGLES = 12;
+const PAIRS_AMONG = 6;
+
+/** Undoes a commit on top of another. Lines that later commits have changed stay as they are. */
+async function treeWithout(worktree: Worktree, base: string, commit: string): Promise<string> {
+  const { git } = worktree;
+  await worktree.clean({ withCaches: false });
+  await git('reset', '--quiet', '--hard', base);
+  await git.maybe(
+    '-c',
+    'user.name=Culprit',
+    '-c',
+    'user.email=culprit@localhost',
+    'revert',
+    '--no-commit',
+    '--mainline=1',
+    '--strategy-option=ours',
+    commit,
+  );
+  const conflicted = listOf(await git('diff-files', '-z', '--name-only', '--diff-filter=U'));
+  if (conflicted.length > 0) await git('reset', '--quiet', base, '--', ...conflicted);
+  const tree = await worktree.staged();
+  await git('reset', '--quiet', '--hard', base);
+  return tree;
+}
+
+function isInTest(hunk: Hunk): boolean {
+  const { file, edit } = hunk;
+  return (
+    isTestFile(file.path) ||
+    (edit !== undefined && testsIn(file.path, file.lines.join('')) !== testsIn(file.path, textWith(file, [hunk])))
+  );
+}
+
+/** The fewest of these that pass: one, else all of them pared down until none can be spared, else two. */
+export async function fewest<T>(all: T[], check: (some: T[]) => Promise<boolean>): Promise<T[] | undefined> {
+  const tried = new Map<string, boolean>();
+  const passes = async (some: T[]): Promise<boolean> => {
+    const key = some.map((item) => all.indexOf(item)).join();
+    if (!tried.has(key) && some.length > 0 && tried.size < MAX_TRIES) tried.set(key, await check(some));
+    return tried.get(key) ?? false;
+  };
+  for (const item of all.slice(0, SINGLES)) if (await passes([item])) return [item];
+  let kept = (await passes(all)) ? all : undefined;
+  for (let size = Math.ceil(all.length / 2); kept && size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
+    for (let at = kept.length - size; at > -size; at -= size) {
+      const without: T[] = kept.filter((_, index) => index < at || index >= at + size);
+      if (await passes(without)) kept = without;
+    }
+  }
+  if (kept && kept.length <= 2) return kept;
+  const leading = all.slice(0, PAIRS_AMONG);
+  for (const pair of leading.flatMap((first, at) => leading.slice(at + 1).map((second) => [first, second])))
+    if (await passes(pair)) return pair;
+  return kept;
+}
+
+export interface Revert {
+  tree: string;
+  undone: number;
+  /** The hunks that could have been undone. */
+  of: number;
+}
+
+/** Undoes as little of a commit as makes the command pass, and nothing of a test. `output` hints at the files that matter. */
+export async function smallestRevert(
+  worktree: Worktree,
+  { base, commit, output }: { base: string; commit: string; output: string },
+  passes: (tree: string) => Promise<boolean>,
+): Promise<Revert | undefined> {
+  const every = await hunksBetween(worktree, base, await treeWithout(worktree, base, commit));
+  const rank = ({ file: { path } }: Hunk): number =>
+    output.includes(basename(path)) ? 0 : /\.(?:md|rst|adoc)$/.test(path) ? 2 : 1;
+  const hunks = every.filter((hunk) => !isInTest(hunk)).sort((a, b) => rank(a) - rank(b));
+  const undone = await fewest(hunks, async (some) => passes(await treeWith(worktree, base, some)));
+  return undone && { tree: await treeWith(worktree, base, undone), undone: undone.length, of: every.length };
+}
