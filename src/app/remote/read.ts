@@ -1,6 +1,13 @@
 import { Problem } from '../../sources/problem.ts';
 import { sourceOf } from '../../sources/providers/address.ts';
-import { type Address, ProviderError, type Run, type RunFilter } from '../../sources/providers/provider.ts';
+import {
+  type Address,
+  ignoring,
+  ProviderError,
+  type PullRequest,
+  type Run,
+  type RunFilter,
+} from '../../sources/providers/provider.ts';
 import type { Place } from '../../store/clickhouse/jobs.ts';
 import type { Store } from '../../store/store.ts';
 import { DAY_MS, groupBy, LOOK_BACK_MS } from '../../triage/history.ts';
@@ -49,12 +56,13 @@ async function focusOf(
     const run = await provider.run(address.run);
     return found(`Run ${run.id}`, { run: run.id }, [run]);
   }
+  const from = (name: string): Promise<PullRequest | undefined> =>
+    provider.pullRequestFrom(name).catch(ignoring('setup', 'gone'));
   const request = address.pullRequest
     ? await provider.pullRequest(address.pullRequest)
     : branch &&
       branch !== provider.defaultBranch &&
-      ((forkOwner && (await provider.pullRequestFrom(`${forkOwner}:${branch}`))) ||
-        (await provider.pullRequestFrom(branch)));
+      ((forkOwner && (await from(`${forkOwner}:${branch}`))) || (await from(branch)));
   if (request)
     return found(`Pull request ${request.number}`, { pullRequest: request.number }, await provider.runsOn(request));
   if (!branch) return undefined;

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import {
   ignoring,
+  isTrouble,
   type Provider,
   type ProviderError,
   type RemoteJob,
@@ -26,6 +27,8 @@ const CATCH_UP_MS = 30 * DAY_MS;
 const LISTS_AT_ONCE = 4;
 /** Runs that are stored together, and so the most that an interruption can waste. */
 const RUNS_IN_A_STEP = 25;
+/** A run that can't be listed fails alone. With this many in a step, the provider is taken to be down. */
+const MAX_UNLISTED = 8;
 const FIRST_FAILURES = 5;
 const BASELINE_RUNS = 2;
 
@@ -65,7 +68,7 @@ export class Sync {
   }
 
   get miss(): ProviderError | undefined {
-    return this.#misses[0];
+    return this.#misses.find(({ trouble }) => trouble !== 'gone') ?? this.#misses[0];
   }
 
   /** Stores these runs, in this order. */
@@ -105,27 +108,30 @@ export class Sync {
     if (!filter.branch && !filter.workflow && !this.miss && leavesNoGap) await markSyncedUntil(sql, repo, now);
   }
 
-  /** Asks whether these requests are still open. By default, those that have issues of their own. */
-  async checkRequests(requests?: number[]): Promise<void> {
-    const { repo } = this.provider;
-    const sql = await this.#store.postgres();
-    for (const number of requests ?? (await requestsWithIssues(sql, repo))) {
-      const request = await this.provider.pullRequest(number).catch(ignoring('gone'));
-      await setRequestState(sql, repo, number, request?.isOpen ?? false);
-    }
+  /** Asks whether the requests that have issues of their own are still open. */
+  async checkRequests(): Promise<void> {
+    for (const number of await requestsWithIssues(await this.#store.postgres(), this.provider.repo))
+      await this.checkRequest(number);
+  }
+
+  /** Webhooks come out of order, so what one `said` counts only if the provider doesn't know. */
+  async checkRequest(number: number, said?: boolean): Promise<void> {
+    const isOpen = (await this.provider.pullRequest(number).catch(ignoring('gone')))?.isOpen ?? said;
+    if (isOpen !== undefined) await setRequestState(await this.#store.postgres(), this.provider.repo, number, isOpen);
   }
 
   async #step(runs: Run[]): Promise<void> {
     const jobs: RemoteJob[] = [];
     const listed: Run[] = [];
+    const unlisted: ProviderError[] = [];
     let stop: unknown;
     const list = async (run: Run): Promise<void> => {
       if (stop) return;
       try {
-        jobs.push(...((await this.provider.jobsOf(run).catch(ignoring('gone'))) ?? []));
+        jobs.push(...(await this.provider.jobsOf(run)));
         listed.push(run);
       } catch (error) {
-        stop ??= error;
+        if (!isTrouble(error, 'gone', 'down') || unlisted.push(error) >= MAX_UNLISTED) stop ??= error;
       }
     };
     await pMap(runs, list, { concurrency: LISTS_AT_ONCE });
@@ -135,7 +141,7 @@ export class Sync {
     const broken = new Set(jobs.filter(({ id }) => missed.has(id)).map(({ run }) => run));
     const whole = listed.filter(({ id, outcome }) => outcome !== 'running' && !broken.has(id));
     await markSynced(await this.#store.postgres(), this.provider.repo, whole);
-    this.#misses.push(...missed.values());
+    this.#misses.push(...unlisted, ...missed.values());
     stop ??= [...missed.values()].find(({ trouble }) => trouble === 'limit' || trouble === 'setup');
     if (stop) throw stop;
   }

@@ -129,14 +129,17 @@ export class Tasks {
   async #collectFrom(events: ProviderEvent[], errors: Map<ProviderEvent, unknown>): Promise<void> {
     const { pipeline, queue } = this.#setting;
     const { address } = events[0] as ProviderEvent;
-    const provider = await this.#connections.to(address);
+    const jobs = events.flatMap((event) => (event.kind === 'job' ? event.job : []));
+    const job = (jobs.find(({ status }) => status === 'failed') ?? jobs[0])?.id;
+    const provider = await this.#connections.to({ ...address, job });
     const { repo } = provider;
     const sql = await pipeline.store.postgres();
     await this.#storeJobs(provider, events, errors);
-    const sync = new Sync(pipeline.store, provider, this.#syncOptions);
     for (const event of events) {
+      // Each has its own, so that what one run lacks fails no other.
+      const sync = new Sync(pipeline.store, provider, this.#syncOptions);
       try {
-        if (event.kind === 'request') await sync.checkRequests([event.request]);
+        if (event.kind === 'request') await sync.checkRequest(event.request, event.isOpen);
         if (event.kind !== 'run') continue;
         await sync.take([await provider.run(event.run)]);
         if (sync.miss) throw sync.miss;
@@ -146,8 +149,8 @@ export class Tasks {
     }
     await pipeline.judge([repo]);
     await this.followUp(repo);
-    const source = sourceOf({ ...address, repo });
-    if (await markHeard(sql, repo)) await queue.add('sweep', [{ data: { source }, key: source }]);
+    const source = await markHeard(sql, repo);
+    if (source) await queue.add('sweep', [{ data: { source }, key: source }]);
   }
 
   async #storeJobs(provider: Provider, events: ProviderEvent[], errors: Map<ProviderEvent, unknown>): Promise<void> {
@@ -155,7 +158,7 @@ export class Tasks {
     const complete = async (event: ProviderEvent): Promise<void> => {
       try {
         const job = event.kind === 'job' && (await provider.complete(event.job));
-        if (job) jobs.set(event, { ...job, repo: provider.repo });
+        if (job) jobs.set(event, job);
       } catch (error) {
         errors.set(event, error);
       }

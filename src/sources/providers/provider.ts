@@ -14,6 +14,8 @@ export interface Address {
   /** For `Provider.run`. It is `job-ID` where a URL names only a job. */
   run?: string | undefined;
   pullRequest?: number | undefined;
+  /** One that a webhook told of. Its log can prove access, where the server shows nothing else. */
+  job?: string | undefined;
 }
 
 /** A workflow run or a pipeline, with all its attempts. */
@@ -59,6 +61,7 @@ export interface Provider {
   /** As the provider spells it. */
   repo: string;
   defaultBranch: string;
+  isDefaultGuessed?: boolean | undefined;
   commits: Commits;
   /** Pages of the runs created since then, newest first, each run once. A page is fetched only when it is asked for. */
   runs(filter: RunFilter): AsyncIterable<Run[]>;
@@ -94,7 +97,7 @@ export interface ConnectOptions {
 export type ProviderEvent = { address: Address } & (
   | { kind: 'job'; job: RemoteJob }
   | { kind: 'run'; run: string }
-  | { kind: 'request'; request: number }
+  | { kind: 'request'; request: number; isOpen: boolean }
 );
 
 /**

@@ -35,7 +35,7 @@ export function refusalOf(status: number, message: string, purpose: Purpose, wor
   const { title, credential, remedy } = wording;
   const { to, needs, mustExist } = purpose;
   const answer = `${title} answered ${status}${message && ` (${message})`} when asked to ${to}.`;
-  const setup = (text: string): ProviderError => new ProviderError('setup', text);
+  const setup = (text: string): ProviderError => new ProviderError('setup', text, undefined, status);
   if (status >= 500 || status === 408 || BUSY.test(message)) return new ProviderError('down', answer);
   if (status === 404 && mustExist) {
     const access = credential

@@ -4,22 +4,28 @@ import { iso, type Sql } from './sql.ts';
 /** A repository that has sent no webhook for this long is no longer swept. */
 const WATCHED_DAYS = 30;
 
-export async function setSource(sql: Sql, repo: string, source: string): Promise<void> {
-  await sql.query('INSERT INTO repos (repo, source) VALUES ($1, $2) ON CONFLICT (repo) DO UPDATE SET source = $2', [
-    repo,
-    source,
-  ]);
+/** Says whether the name was free, or this provider's already. */
+export async function claimSource(sql: Sql, repo: string, provider: string, source: string): Promise<boolean> {
+  const claimed = await sql.query(
+    `INSERT INTO repos (repo, source) VALUES ($1, $2) ON CONFLICT (repo) DO UPDATE SET source = $2
+     WHERE repos.source IS NULL OR repos.source ~ ('^(https://)?' || $3) RETURNING repo`,
+    [repo, source, provider],
+  );
+  return claimed.length > 0;
 }
 
 export async function markSyncedUntil(sql: Sql, repo: string, time: number): Promise<void> {
   await sql.query('UPDATE repos SET synced_until = greatest(synced_until, $2) WHERE repo = $1', [repo, iso(time)]);
 }
 
-/** Says whether it is the first that was heard of it. */
-export async function markHeard(sql: Sql, repo: string): Promise<boolean> {
-  const first = await sql.query('SELECT FROM repos WHERE repo = $1 AND last_heard IS NULL', [repo]);
+/** Gives its source, if this is the first that was heard of it. */
+export async function markHeard(sql: Sql, repo: string): Promise<string | null> {
+  const [first] = await sql.query<{ source: string | null }>(
+    'SELECT source FROM repos WHERE repo = $1 AND last_heard IS NULL',
+    [repo],
+  );
   await sql.query('UPDATE repos SET last_heard = now() WHERE repo = $1', [repo]);
-  return first.length > 0;
+  return first?.source ?? null;
 }
 
 /** Those that have lately sent a webhook or an upload. */

@@ -39,8 +39,8 @@ describe.each([
       [{ kind: 'job', address, job: expect.objectContaining(job) }],
       [],
       [{ kind: 'run', address, run: String(run.id) }],
-      [{ kind: 'request', address, request: 3 }],
-      [{ kind: 'request', address, request: 4 }],
+      [{ kind: 'request', address, request: 3, isOpen: false }],
+      [{ kind: 'request', address, request: 4, isOpen: true }],
     ]);
   });
 

@@ -4,7 +4,7 @@ import { Lookups } from '../cache.ts';
 import { commentFields, putComment } from '../comment.ts';
 import { pathId, text } from '../fields.ts';
 import { ignoring, type Provider } from '../provider.ts';
-import type { Repository } from './runs.ts';
+import type { Repository } from './repository.ts';
 import { permission } from './shapes.ts';
 
 const userShape = z.object({ login: z.string() });

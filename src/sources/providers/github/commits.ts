@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { hash, text, time } from '../fields.ts';
 import { type CommitCalls, subjectOf } from '../remote-commits.ts';
-import type { Repository } from './runs.ts';
+import type { Repository } from './repository.ts';
 import { permission } from './shapes.ts';
 
 const headShape = z

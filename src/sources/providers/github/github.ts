@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { JobInput } from '../../job-input.ts';
-import { isRepoName } from '../address.ts';
 import { Api } from '../api.ts';
-import { cleanName, isProviderId, name, pathId } from '../fields.ts';
+import { cleanName, isProviderId, pathId } from '../fields.ts';
 import { fetchLog, withLog, withoutLog } from '../job-input.ts';
 import type { Address, ConnectOptions, Provider, PullRequest, RemoteJob } from '../provider.ts';
 import { RemoteCommits } from '../remote-commits.ts';
@@ -10,15 +9,11 @@ import { commenter } from './comments.ts';
 import { commitCalls } from './commits.ts';
 import { Jobs } from './jobs.ts';
 import { Reports } from './reports.ts';
-import { type Repository, Runs } from './runs.ts';
+import { findRepository, type Repository } from './repository.ts';
+import { Runs } from './runs.ts';
 import { siteOf } from './server.ts';
 import { type GitHubPull, permission, pullShape, READ_ACTIONS } from './shapes.ts';
 import { signIn } from './sign-in.ts';
-
-const repoShape = z.object({
-  full_name: z.string().refine((repo) => isRepoName('github', repo)),
-  default_branch: name,
-});
 
 function requestOf({ number, state, head, base }: GitHubPull): PullRequest {
   const branch = cleanName(head.repo?.id === base.repo?.id ? head.ref : head.label);
@@ -53,6 +48,7 @@ function providerAt(at: Repository, web: string): Provider {
     name: 'github',
     repo,
     defaultBranch,
+    isDefaultGuessed: at.isDefaultGuessed,
     commits: new RemoteCommits(commitCalls(at)),
     runs: (filter) => runs.list(filter),
     run: (id) => runs.fresh(id),
@@ -81,7 +77,5 @@ function providerAt(at: Repository, web: string): Provider {
 export async function connectGitHub(address: Address, options: ConnectOptions): Promise<Provider> {
   const site = siteOf(address.host, options.env ?? process.env);
   const api = new Api(await signIn(site, address.repo, options), options);
-  const call = { to: `read the repository ${address.repo}`, needs: READ_ACTIONS, mustExist: true, once: true };
-  const { full_name: repo, default_branch: defaultBranch } = await api.get(`/repos/${address.repo}`, repoShape, call);
-  return providerAt({ api, path: `/repos/${repo}`, repo, defaultBranch }, site.web);
+  return providerAt(await findRepository(api, address), site.web);
 }

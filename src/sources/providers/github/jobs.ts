@@ -4,7 +4,8 @@ import { Lookups } from '../cache.ts';
 import { cleanName, pathId, text } from '../fields.ts';
 import { endOf } from '../job-input.ts';
 import { ignoring, ProviderError, type RemoteJob, type Run } from '../provider.ts';
-import type { Repository, Runs } from './runs.ts';
+import type { Repository } from './repository.ts';
+import type { Runs } from './runs.ts';
 import { type GitHubJob, type GitHubRun, jobOf, jobShape, permission, READ_ACTIONS } from './shapes.ts';
 
 const LIFE_MS = 10 * 60_000;

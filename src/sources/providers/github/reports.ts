@@ -8,7 +8,7 @@ import { contentIn, endOf } from '../job-input.ts';
 import { ProviderError, type RemoteJob } from '../provider.ts';
 import { gather } from '../wire.ts';
 import type { Jobs } from './jobs.ts';
-import type { Repository } from './runs.ts';
+import type { Repository } from './repository.ts';
 import { type GitHubJob, READ_ACTIONS } from './shapes.ts';
 
 const MAX_ARTIFACTS = 5;

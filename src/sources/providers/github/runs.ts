@@ -1,28 +1,27 @@
 import { basename } from 'node:path/posix';
 import { z } from 'zod';
-import type { Api } from '../api.ts';
 import { Lookups } from '../cache.ts';
 import { cleanName, id, isoSeconds, jobNamedBy, name, pathId } from '../fields.ts';
 import { ignoring, ProviderError, type RemoteJob, type Run, type RunFilter } from '../provider.ts';
-import { type GitHubPull, type GitHubRun, permission, pullShape, READ_ACTIONS, runShape, STATUSES } from './shapes.ts';
+import type { Repository } from './repository.ts';
+import {
+  type GitHubPull,
+  type GitHubRun,
+  permission,
+  pullShape,
+  READ_ACTIONS,
+  runList,
+  runShape,
+  STATUSES,
+} from './shapes.ts';
 import { pastTheCap } from './windows.ts';
 
 const HOUR_MS = 3_600_000;
 const LIFE_MS = 10 * 60_000;
 const MERGE_QUEUE_BRANCH = /^gh-readonly-queue\/.+\/pr-(\d{1,9})-/;
 
-const runList = z.object({ workflow_runs: z.array(runShape) }).transform((page) => page.workflow_runs);
 const workflowShape = z.object({ id, name, path: name });
 const workflowList = z.object({ workflows: z.array(workflowShape) }).transform((page) => page.workflows);
-
-/** A repository, and the way to it. */
-export interface Repository {
-  api: Api;
-  /** The start of its calls' paths. */
-  path: string;
-  repo: string;
-  defaultBranch: string;
-}
 
 const isForRequest = (run: GitHubRun): boolean => run.event.startsWith('pull_request');
 
@@ -125,8 +124,11 @@ export class Runs {
 
   #allWorkflows(): Promise<z.output<typeof workflowList>> {
     const { api, path, repo } = this.#at;
-    const call = { to: `list the workflows of ${repo}`, needs: READ_ACTIONS, mustExist: true };
-    return this.#workflows.load('', () => api.all(`${path}/actions/workflows`, workflowList, call));
+    const call = { to: `list the workflows of ${repo}`, needs: READ_ACTIONS };
+    return this.#workflows.load(
+      '',
+      async () => (await api.all(`${path}/actions/workflows`, workflowList, call).catch(ignoring('gone'))) ?? [],
+    );
   }
 
   async #workflowsNamed(wanted: string): Promise<string[]> {
@@ -144,8 +146,9 @@ export class Runs {
   /** With `run-name`, each run has a name of its own, which would cut a job off from its history. */
   async #workflowOf(run: GitHubRun): Promise<string> {
     if (run.name && run.name !== run.display_title) return run.name;
-    const workflow = (await this.#allWorkflows()).find((each) => each.id === run.workflow_id);
-    return workflow?.name || basename(run.path) || run.name;
+    const all = await this.#allWorkflows();
+    if (all.length === 0) return run.name || basename(run.path);
+    return all.find((each) => each.id === run.workflow_id)?.name || basename(run.path) || run.name;
   }
 
   async #requestOf(run: GitHubRun): Promise<number> {

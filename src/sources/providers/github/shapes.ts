@@ -30,6 +30,7 @@ export const runShape = z.object({
     .catch([]),
 });
 export type GitHubRun = z.output<typeof runShape>;
+export const runList = z.object({ workflow_runs: z.array(runShape) }).transform((page) => page.workflow_runs);
 
 export const jobShape = z.object({
   id,

@@ -25,9 +25,14 @@ const runEvent = z
   .transform((event): ProviderEvent[] => [{ kind: 'run', address: event.repository, run: event.workflow_run.id }]);
 
 const requestEvent = z
-  .object({ repository, pull_request: z.object({ number: z.int32().positive() }) })
+  .object({ repository, action: z.string(), pull_request: z.object({ number: z.int32().positive() }) })
   .transform((event): ProviderEvent[] => [
-    { kind: 'request', address: event.repository, request: event.pull_request.number },
+    {
+      kind: 'request',
+      address: event.repository,
+      request: event.pull_request.number,
+      isOpen: event.action === 'reopened',
+    },
   ]);
 
 const EVENTS = new Map<string, z.ZodType<ProviderEvent[]>>([

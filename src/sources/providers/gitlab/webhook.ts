@@ -42,7 +42,9 @@ const pipelineEvent = z
 const requestEvent = z
   .object({ project, object_attributes: z.object({ iid: z.int32().positive(), action: text }) })
   .transform(({ project: address, object_attributes: { iid, action } }): ProviderEvent[] =>
-    ['close', 'merge', 'reopen'].includes(action) ? [{ kind: 'request', address, request: iid }] : [],
+    ['close', 'merge', 'reopen'].includes(action)
+      ? [{ kind: 'request', address, request: iid, isOpen: action === 'reopen' }]
+      : [],
   );
 
 function isSigned({ headers, body, secret }: Delivery): boolean {
