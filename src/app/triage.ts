@@ -40,6 +40,8 @@ export interface TriageRequest {
 
 export interface TriageReport extends Pick<Ingested, 'lines' | 'cutShort' | 'skipped'> {
   jobs: number;
+  /** Whether a provider has jobs that could not be read. */
+  isPartial: boolean;
   /** Of the failed jobs in the sources, oldest first. */
   verdicts: VerdictReport[];
   issues: Found[];
@@ -78,7 +80,7 @@ async function readRemotes(pipeline: Pipeline, remotes: RemoteSource[], request:
 }
 
 async function answer(
-  store: Store,
+  pipeline: Pipeline,
   audiences: (RemoteRead | { repo: string })[],
   request: TriageRequest,
 ): Promise<void> {
@@ -86,8 +88,8 @@ async function answer(
   if (!Object.values(answering).some(Boolean)) return;
   const { sendAnswers } = await import('./answers/send.ts');
   for (const audience of audiences) {
-    await sendAnswers(store, { ...answering, ...audience, onSent: onNotice }).catch(({ message }: Error) =>
-      onProblem(new Problem(audience.repo, message)),
+    await sendAnswers(pipeline, { ...answering, ...audience, onProblem, onSent: onNotice }).catch(
+      ({ message }: Error) => onProblem(new Problem(audience.repo, message)),
     );
   }
 }
@@ -122,13 +124,14 @@ export async function triage(store: Store, request: TriageRequest): Promise<Tria
   const issues = await pipeline.find(issuesIn(verdicts), (done, total) =>
     onProgress?.({ doing: 'Investigating', done, total }),
   );
-  await answer(store, [...reads, ...[...commits.keys()].map((name) => ({ repo: name }))], request);
+  await answer(pipeline, [...reads, ...[...commits.keys()].map((name) => ({ repo: name }))], request);
   await applyRetention(store, request.retentionDays);
   await pipeline.idle();
   return {
     ...read,
     lines: reads.reduce((sum, { lines }) => sum + lines, read.lines),
     jobs: jobs.length,
+    isPartial: reads.filter(({ isWhole }) => isWhole).length < remotes.length,
     verdicts,
     owed,
     issues,

@@ -64,10 +64,11 @@ export function mcpServer({ lease, cascade, checkout }: McpSetting): McpServer {
     async (store, given) => {
       const found = await whyRed(store, { ...given, repo: await chooseRepo(store, given.repo) });
       if (found.jobs === 0) return 'No job of it is stored, so nothing is known.';
-      const { jobs, failed, findings } = found;
+      const { jobs, failed, findings, gap } = found;
       return withIsoTimes({
         jobs,
         failedJobs: failed.length,
+        gap,
         issues: findings.length,
         findings: findings.slice(0, SHOWN_FINDINGS),
         failed: failed.slice(0, LATEST * 2),

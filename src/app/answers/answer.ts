@@ -6,6 +6,7 @@ import { findingOf, type Issue, listIssues } from '../../store/postgres/issues.t
 import type { Sql } from '../../store/postgres/sql.ts';
 import type { Blame, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { groupBy } from '../../triage/history.ts';
+import type { Gap } from '../why-red.ts';
 
 /** In the order in which an author needs to hear of them. */
 const SIDES = ['yours', 'unsure', 'others'] as const;
@@ -25,6 +26,12 @@ export const BLAME_WORDS: Record<Blame, string> = {
   unknown: 'Nothing proves whose it is yet',
 };
 
+export const GAP_WORDS: Record<Gap, string> = {
+  unread: 'some jobs could not be read',
+  running: 'CI is still running',
+  cancelled: 'some jobs were cancelled',
+};
+
 /** Failed jobs with one issue and one blame. */
 export interface Cause {
   side: Side;
@@ -42,11 +49,12 @@ export interface Answer {
   causes: Cause[];
   /** Jobs that failed only because others did. */
   knockOns: number;
+  gap?: Gap | undefined;
 }
 
 const sideOf = (blame: Blame): Side => (blame === 'change' ? 'yours' : blame === 'unknown' ? 'unsure' : 'others');
 
-export async function answerTo(sql: Sql, failed: VerdictReport[]): Promise<Answer> {
+export async function answerTo(sql: Sql, failed: VerdictReport[], gap?: Gap): Promise<Answer> {
   const own = failed.filter(({ knockOn }) => !knockOn).reverse();
   const groups = [...groupBy(own, ({ issues, blame }) => `${issues[0]} ${blame}`).values()] as Cause['jobs'][];
   const leads = groups.map(([lead]) => lead);
@@ -65,5 +73,6 @@ export async function answerTo(sql: Sql, failed: VerdictReport[]): Promise<Answe
   }
   causes.sort((a, b) => SIDES.indexOf(a.side) - SIDES.indexOf(b.side) || b.jobs.length - a.jobs.length);
   const knockOns = failed.length - own.length;
-  return { side: causes[0]?.side ?? (knockOns > 0 ? 'unsure' : undefined), causes, knockOns };
+  const side = causes[0]?.side ?? (knockOns > 0 ? 'unsure' : undefined);
+  return { side: gap === 'unread' && side !== 'yours' ? 'unsure' : side, causes, knockOns, gap };
 }

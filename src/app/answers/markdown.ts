@@ -1,7 +1,7 @@
 import { withoutTag } from '../../logs/line.ts';
 import type { VerdictReport } from '../../store/postgres/verdicts.ts';
 import { shortCommit } from '../../triage/history.ts';
-import { type Answer, BLAME_WORDS, type Cause, SIDE_WORDS } from './answer.ts';
+import { type Answer, BLAME_WORDS, type Cause, GAP_WORDS, SIDE_WORDS } from './answer.ts';
 import { code, fenced } from './inert.ts';
 
 /** GitHub refuses a comment past 65,536 characters. */
@@ -49,8 +49,12 @@ function section({ side, issue, finding, jobs, lines }: Cause, withSide: boolean
 }
 
 /** For a comment or a step summary. Whatever came from a log, a name or a model stands only in code. */
-export function answerInMarkdown({ side, causes, knockOns }: Answer, urlOf: JobUrl): string {
-  if (!side) return '### No failures\n\nNone of the latest jobs has failed.\n';
+export function answerInMarkdown({ side, causes, knockOns, gap }: Answer, urlOf: JobUrl): string {
+  const isClearing = side === undefined || side === 'others';
+  const lead = [
+    `### ${side ? SIDE_WORDS[side] : 'No failures'}${gap && isClearing ? ', so far' : ''}`,
+    ...(gap ? [`This may not be all, as ${GAP_WORDS[gap]}.`] : side ? [] : ['None of the latest jobs has failed.']),
+  ];
   const isMixed = causes.some((cause) => cause.side !== side);
   const sections: string[] = [];
   for (const cause of causes.slice(0, MAX_CAUSES)) {
@@ -62,5 +66,5 @@ export function answerInMarkdown({ side, causes, knockOns }: Answer, urlOf: JobU
     causes.length > sections.length && `Causes not shown: ${causes.length - sections.length}.`,
     knockOns > 0 && `Jobs that failed or stopped only because of another: ${knockOns}.`,
   ].filter(Boolean);
-  return `${[`### ${SIDE_WORDS[side]}`, ...sections, ...rest].join('\n\n')}\n`;
+  return `${[...lead, ...sections, ...rest].join('\n\n')}\n`;
 }

@@ -1,21 +1,18 @@
-import { createHash } from 'node:crypto';
 import type { FullFinding } from '../../investigate/conclusion.ts';
+import type { Problem } from '../../sources/problem.ts';
 import { ignoring, type Provider } from '../../sources/providers/provider.ts';
 import { issuesToAnnounce, markAnswered, requestsToAnswer, runsToRerun } from '../../store/postgres/answers.ts';
 import { findingOf } from '../../store/postgres/issues.ts';
 import { locksOn } from '../../store/postgres/locks.ts';
-import { setRequestState } from '../../store/postgres/syncing.ts';
 import type { Store } from '../../store/store.ts';
 import { DAY_MS } from '../../triage/history.ts';
 import type { Answering } from '../config.ts';
 import { findIssue } from '../issues.ts';
+import type { Pipeline } from '../pipeline.ts';
 import { BACKFILL_MS } from '../remote/sync.ts';
-import { whyRed } from '../why-red.ts';
-import { answerTo } from './answer.ts';
-import { answerInMarkdown } from './markdown.ts';
+import { comment } from './comment.ts';
 import { announcementOf, postToSlack } from './slack.ts';
 
-const MARKER = '<!-- culprit -->';
 /** A backfill's older finds are history, and are neither announced nor run again. */
 const NEWS_MS = DAY_MS;
 
@@ -25,6 +22,7 @@ export interface Audience extends Answering {
   /** Keeps comments and re-runs to what was asked for. */
   only?: { requests: Set<number>; runs: Set<string> } | undefined;
   onSent(what: string): void;
+  onProblem(problem: Problem): void;
 }
 
 /** Each is tried, whatever becomes of the others. */
@@ -34,23 +32,12 @@ async function eachAlone<T>(items: T[], send: (item: T) => Promise<void>): Promi
   if (errors.length > 0) throw errors[0];
 }
 
-async function comment(store: Store, provider: Provider, { repo, only, onSent }: Audience): Promise<void> {
-  const sql = await store.postgres();
-  const due = await requestsToAnswer(sql, repo, only ? 0 : Date.now() - BACKFILL_MS);
+async function comments(pipeline: Pipeline, provider: Provider, audience: Audience): Promise<void> {
+  const { repo, only } = audience;
+  const due = await requestsToAnswer(await pipeline.store.postgres(), repo, only ? 0 : Date.now() - BACKFILL_MS);
   await eachAlone(
     due.filter(({ request }) => only?.requests.has(request) ?? true),
-    async ({ request, stamp, digest: sent }) => {
-      const answer = await answerTo(sql, (await whyRed(store, { repo, pullRequest: request })).failed);
-      const body = `${MARKER}\n${answerInMarkdown(answer, provider.jobUrl.bind(provider))}`;
-      const digest = createHash('sha256').update(body).digest('hex');
-      if (digest !== sent) {
-        const isOpen = (await provider.pullRequest(request).catch(ignoring('gone')))?.isOpen;
-        if (!isOpen) return setRequestState(sql, repo, request, false);
-        await provider.comment(request, { marker: MARKER, body, mayAdd: answer.causes.length > 0 });
-        if (answer.causes.length > 0 || sent) onSent(`Answered pull request ${request} of ${repo}`);
-      }
-      await markAnswered(sql, { repo, kind: 'comment', subject: request, stamp, digest });
-    },
+    (request) => comment(pipeline, provider, request, audience),
   );
 }
 
@@ -82,10 +69,11 @@ async function announce(store: Store, url: string, { repo, onSent }: Audience): 
 }
 
 /** Sends what the user has opted in to. What is due follows from the store, so nothing is lost to a kill or an outage. */
-export async function sendAnswers(store: Store, audience: Audience): Promise<void> {
+export async function sendAnswers(pipeline: Pipeline, audience: Audience): Promise<void> {
+  const { store } = pipeline;
   const { provider, slackUrl } = audience;
   const senders = [
-    ...(provider && audience.comment ? [() => comment(store, provider, audience)] : []),
+    ...(provider && audience.comment ? [() => comments(pipeline, provider, audience)] : []),
     ...(provider && audience.rerun ? [() => rerun(store, provider, audience)] : []),
     ...(slackUrl ? [() => announce(store, slackUrl, audience)] : []),
   ];

@@ -1,22 +1,15 @@
 import { Problem } from '../../sources/problem.ts';
 import { sourceOf } from '../../sources/providers/address.ts';
-import {
-  type Address,
-  ignoring,
-  ProviderError,
-  type PullRequest,
-  type Run,
-  type RunFilter,
-} from '../../sources/providers/provider.ts';
-import type { Place } from '../../store/clickhouse/jobs.ts';
+import { type Address, ProviderError, type Run, type RunFilter } from '../../sources/providers/provider.ts';
 import type { Store } from '../../store/store.ts';
-import { DAY_MS, groupBy, LOOK_BACK_MS } from '../../triage/history.ts';
+import { DAY_MS } from '../../triage/history.ts';
 import type { Connections } from './connections.ts';
+import { type Focus, focusOf } from './focus.ts';
 import { latestOfEach, Sync, type SyncOptions, withBaselines } from './sync.ts';
 
 /** Of each workflow: enough to tell whether the default branch is broken too. */
 const CONTEXT_RUNS = 4;
-const BRANCH_RUNS = 2;
+const CONTEXT_PAGES = 3;
 
 export interface RemoteSource {
   address: Address;
@@ -26,12 +19,6 @@ export interface RemoteSource {
   forkOwner?: string | undefined;
 }
 
-/** The run, request or branch that the user is asking about. */
-export interface Focus extends Place {
-  name: string;
-  isRunning: boolean;
-}
-
 export interface RemoteOptions extends SyncOptions {
   filter: Partial<RunFilter>;
   /** These are called as soon as there is something to show, while the rest is yet to be read. */
@@ -39,51 +26,24 @@ export interface RemoteOptions extends SyncOptions {
   onLatest(sync: Sync): Promise<void>;
 }
 
-async function firstPage(pages: AsyncIterable<Run[]>): Promise<Run[]> {
-  for await (const page of pages) return page;
-  return [];
-}
-
-async function focusOf(
-  { provider }: Sync,
-  { address, branch, forkOwner }: RemoteSource,
-): Promise<[Focus, Run[]] | undefined> {
-  const found = (name: string, place: Omit<Place, 'repo'>, runs: Run[]): [Focus, Run[]] => [
-    { ...place, repo: provider.repo, name, isRunning: runs.some(({ outcome }) => outcome === 'running') },
-    runs,
-  ];
-  if (address.run) {
-    const run = await provider.run(address.run);
-    return found(`Run ${run.id}`, { run: run.id }, [run]);
-  }
-  const from = (name: string): Promise<PullRequest | undefined> =>
-    provider.pullRequestFrom(name).catch(ignoring('setup', 'gone'));
-  const request = address.pullRequest
-    ? await provider.pullRequest(address.pullRequest)
-    : branch &&
-      branch !== provider.defaultBranch &&
-      ((forkOwner && (await from(`${forkOwner}:${branch}`))) || (await from(branch)));
-  if (request)
-    return found(`Pull request ${request.number}`, { pullRequest: request.number }, await provider.runsOn(request));
-  if (!branch) return undefined;
-  const runs = await firstPage(provider.runs({ since: Date.now() - LOOK_BACK_MS, branch }));
-  return found(`Branch ${branch}`, { branch }, latestOfEach(runs, BRANCH_RUNS));
-}
-
-/** What the default branch did around these runs, in the same workflows. */
+/** What the default branch did before these runs, in the same workflows. Failing that, what it did later. */
 async function contextOf({ provider }: Sync, runs: Run[]): Promise<Run[]> {
-  const failed = groupBy(
-    runs.filter(({ outcome }) => outcome !== 'passed' && outcome !== 'skipped'),
-    ({ workflow }) => workflow,
+  const failed = new Set(
+    runs.filter(({ outcome }) => outcome !== 'passed' && outcome !== 'skipped').map(({ workflow }) => workflow),
   );
   if (failed.size === 0) return [];
   const times = runs.map(({ time }) => time);
-  const page = await firstPage(
-    provider.runs({ since: Math.min(...times) - 30 * DAY_MS, branch: provider.defaultBranch }),
-  );
-  const alike = page.filter(({ workflow }) => failed.has(workflow));
-  const before = alike.filter(({ time }) => time <= Math.max(...times));
-  return withBaselines(latestOfEach(before.length > 0 ? before : alike, CONTEXT_RUNS), alike);
+  const filter = { since: Math.min(...times) - 30 * DAY_MS, branch: provider.defaultBranch };
+  const alike: Run[] = [];
+  for (const until of [Math.max(...times), undefined]) {
+    let pages = 0;
+    for await (const page of provider.runs({ ...filter, until })) {
+      alike.push(...page.filter(({ workflow }) => failed.has(workflow)));
+      if (++pages === CONTEXT_PAGES || latestOfEach(alike, 1).length === failed.size) break;
+    }
+    if (alike.length > 0) break;
+  }
+  return withBaselines(latestOfEach(alike, CONTEXT_RUNS), alike);
 }
 
 /** Stores a source's jobs. If the provider fails on the way, that is reported, and what was stored stands. */
@@ -92,27 +52,28 @@ export async function readRemote(
   connections: Connections,
   source: RemoteSource,
   options: RemoteOptions,
-): Promise<Sync | undefined> {
+): Promise<{ sync: Sync | undefined; isWhole: boolean }> {
   const { address } = source;
   let sync: Sync | undefined;
   try {
     const opened = new Sync(store, await connections.to(address), options);
     sync = opened;
-    const [focus, runs = []] = (await focusOf(sync, source)) ?? [];
+    const focus = await focusOf(sync.provider, source);
     if (focus) {
-      await sync.take(runs);
-      await sync.take(await contextOf(sync, runs));
+      await sync.take(focus.runs);
+      await sync.take(await contextOf(sync, focus.runs));
       await options.onFocus(sync, focus);
     }
     if (!address.run && !address.pullRequest)
       await sync.backfill(options.filter, focus ? undefined : () => options.onLatest(opened));
     if (sync.miss) throw sync.miss;
+    return { sync, isWhole: true };
   } catch (error) {
     if (!(error instanceof ProviderError)) throw error;
     const canGoOn = sync && (error.trouble === 'limit' || error.trouble === 'down');
     options.onProblem(
       new Problem(sourceOf(address), error.message + (canGoOn ? ' The same command goes on from here.' : '')),
     );
+    return { sync, isWhole: false };
   }
-  return sync;
 }

@@ -54,6 +54,8 @@ export function withBaselines(failed: Run[], all: Run[]): Run[] {
 export class Sync {
   /** The ids of the runs that were asked for, whether stored now or before. */
   readonly runs = new Set<string>();
+  /** Those of them of which something could not be had. */
+  readonly unread = new Set<string>();
   readonly provider: Provider;
   lines = 0;
   readonly #store: Store;
@@ -121,25 +123,23 @@ export class Sync {
   }
 
   async #step(runs: Run[]): Promise<void> {
-    const jobs: RemoteJob[] = [];
-    const listed: Run[] = [];
+    const jobsBy = new Map<Run, RemoteJob[]>();
     const unlisted: ProviderError[] = [];
     let stop: unknown;
     const list = async (run: Run): Promise<void> => {
       if (stop) return;
       try {
-        jobs.push(...(await this.provider.jobsOf(run)));
-        listed.push(run);
+        jobsBy.set(run, await this.provider.jobsOf(run));
       } catch (error) {
         if (!isTrouble(error, 'gone', 'down') || unlisted.push(error) >= MAX_UNLISTED) stop ??= error;
       }
     };
     await pMap(runs, list, { concurrency: LISTS_AT_ONCE });
-    jobs.sort((a, b) => b.time - a.time);
+    const jobs = [...jobsBy.values()].flat().sort((a, b) => b.time - a.time);
     const { missed, lines } = await collect(this.#store, this.provider, jobs, this.#options);
     this.lines += lines;
-    const broken = new Set(jobs.filter(({ id }) => missed.has(id)).map(({ run }) => run));
-    const whole = listed.filter(({ id, outcome }) => outcome !== 'running' && !broken.has(id));
+    for (const run of runs) if (jobsBy.get(run)?.some(({ id }) => missed.has(id)) ?? true) this.unread.add(run.id);
+    const whole = runs.filter(({ id, outcome }) => outcome !== 'running' && !this.unread.has(id));
     await markSynced(await this.#store.postgres(), this.provider.repo, whole);
     this.#misses.push(...unlisted, ...missed.values());
     stop ??= [...missed.values()].find(({ trouble }) => trouble === 'limit' || trouble === 'setup');

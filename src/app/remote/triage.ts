@@ -9,16 +9,16 @@ import { type VerdictReport, verdictsOf } from '../../store/postgres/verdicts.ts
 import { type Answer, answerTo } from '../answers/answer.ts';
 import type { Audience } from '../answers/send.ts';
 import { issuesIn, type Pipeline } from '../pipeline.ts';
-import { whyRed } from '../why-red.ts';
 import { Connections } from './connections.ts';
-import { type Focus, type RemoteOptions, type RemoteSource, readRemote } from './read.ts';
+import { redIn } from './focus.ts';
+import { type RemoteOptions, type RemoteSource, readRemote } from './read.ts';
 import type { Sync } from './sync.ts';
 
 const COMMAND_LIMITS = { reserve: 0.2, patienceMs: 90_000 };
 
 /** An answer that is ready before the rest has been read. With no focus, it is about the latest failures. */
 export interface Lead {
-  focus?: Focus & { jobs: number };
+  focus?: { name: string; jobs: number };
   answer: Answer;
   provider: Provider;
 }
@@ -32,6 +32,7 @@ export interface RemoteRead extends Required<Pick<Audience, 'repo' | 'only'>> {
   provider: Provider;
   jobs: Awaited<ReturnType<typeof jobsOfRuns>>;
   lines: number;
+  isWhole: boolean;
 }
 
 /** Reads a provider's jobs and judges them. The most wanted are judged first, so that they can be shown at once. */
@@ -51,15 +52,15 @@ export async function triageRemote(
     return verdictsOf(sql, await jobsOf(sync));
   };
   const connections = new Connections(store, { ...COMMAND_LIMITS, onWait: request.onWait });
-  const sync = await readRemote(store, connections, source, {
+  const { sync, isWhole } = await readRemote(store, connections, source, {
     ...request,
     async onFocus(sync, focus) {
       early.push(...(await judge(sync)));
-      const { failed, jobs } = await whyRed(store, focus);
+      const { failed, jobs, gap } = await redIn(store, sync, focus);
       await pipeline.find(issuesIn(failed));
       await request.onLead?.({
-        focus: { ...focus, jobs },
-        answer: await answerTo(sql, failed),
+        focus: { name: focus.name, jobs },
+        answer: await answerTo(sql, failed, gap),
         provider: sync.provider,
       });
     },
@@ -84,5 +85,5 @@ export async function triageRemote(
   });
   const jobs = await jobsOf(sync);
   const requests = new Set(jobs.map(({ pullRequest }) => pullRequest));
-  return { repo: provider.repo, provider, jobs, lines, only: { requests, runs } };
+  return { repo: provider.repo, provider, jobs, lines, isWhole, only: { requests, runs } };
 }

@@ -120,10 +120,18 @@ export class Tasks {
   }
 
   async #answer(repo: string, answering: Answering, { log }: Observer): Promise<void> {
-    const { store } = this.#setting.pipeline;
+    const { pipeline } = this.#setting;
+    const { store } = pipeline;
+    const { onProblem } = this.#syncOptions;
     const [known] = answering.comment || answering.rerun ? await reposNamed(await store.postgres(), [repo]) : [];
     const provider = known?.source ? await this.#connections.to(parseAddress(known.source) as Address) : undefined;
-    await sendAnswers(store, { ...answering, repo, provider, onSent: (what) => log.info({ repo }, what) });
+    await sendAnswers(pipeline, {
+      ...answering,
+      repo,
+      provider,
+      onProblem,
+      onSent: (what) => log.info({ repo }, what),
+    });
   }
 
   async #collectFrom(events: ProviderEvent[], errors: Map<ProviderEvent, unknown>): Promise<void> {

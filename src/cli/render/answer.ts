@@ -1,4 +1,4 @@
-import { type Answer, BLAME_WORDS, type Cause, SIDE_WORDS, type Side } from '../../app/answers/answer.ts';
+import { type Answer, BLAME_WORDS, type Cause, GAP_WORDS, SIDE_WORDS, type Side } from '../../app/answers/answer.ts';
 import type { Lead } from '../../app/remote/triage.ts';
 import { shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
@@ -50,16 +50,17 @@ function latestFailures({ causes }: Answer): string[] {
 
 export function renderLead({ focus, answer, provider }: Lead, suggest: Suggest): string[] {
   if (!focus) return latestFailures(answer);
-  const { name, jobs, isRunning } = focus;
+  const { name, jobs } = focus;
+  const { gap } = answer;
   const failed = answer.causes.reduce((sum, cause) => sum + cause.jobs.length, answer.knockOns);
   const tally =
     jobs === 0
-      ? 'no job has finished'
-      : failed === 0
+      ? `no job has ${gap === 'unread' ? 'been stored' : 'finished'}`
+      : failed === 0 && !gap
         ? green(`no failures in ${plural(jobs, 'job')}`)
         : `${failed} of ${plural(jobs, 'job')} failed`;
   return [
-    `${bold(name)}: ${tally}${isRunning ? ', and CI is still running' : ''}`,
+    `${bold(name)}: ${tally}${gap ? `, and ${GAP_WORDS[gap]}` : ''}`,
     ...renderAnswer(answer, ({ issue, jobs: [job] }) => [
       dim(INDENT + provider.jobUrl(job)),
       nextStep(suggest('issues', 'show', issue.id), INDENT),

@@ -1,3 +1,4 @@
+import { GAP_WORDS } from '../../app/answers/answer.ts';
 import type { TriageReport } from '../../app/triage.ts';
 import type { FullFinding } from '../../investigate/conclusion.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
@@ -77,17 +78,20 @@ function inFull(entry: Entry, withRepo: boolean, suggest: Suggest): string[] {
   ];
 }
 
-function tally({ jobs, verdicts }: TriageReport): string[] {
+function tally({ jobs, verdicts, isPartial }: TriageReport): string[] {
   const having = (verdict: Verdict): VerdictReport[] =>
     verdicts.filter((report) => report.verdict === verdict && !report.knockOn);
   const [fresh, regressions, repeats] = [having('new').length, having('regression').length, having('repeat').length];
   const knockOns = verdicts.length - fresh - regressions - repeats;
+  if (verdicts.length === 0 && isPartial && jobs > 0)
+    return [`${plural(jobs, 'job')} did not fail, but ${GAP_WORDS.unread}.`];
   if (verdicts.length === 0) return [jobs > 0 ? green(`No failures in ${plural(jobs, 'job')}.`) : 'No jobs were read.'];
   const parts = [
     regressions > 0 && red(plural(regressions, 'regression')),
-    fresh > 0 ? red(plural(fresh, 'new', 'new')) : green('nothing new'),
+    fresh > 0 ? red(plural(fresh, 'new', 'new')) : !isPartial && green('nothing new'),
     repeats > 0 && plural(repeats, 'repeat'),
     knockOns > 0 && `${knockOns} because of another job`,
+    isPartial && yellow(GAP_WORDS.unread),
   ];
   return hang(
     '',

@@ -84,8 +84,8 @@ export function addIssues(api: OpenAPIHono, { service, cascade, checkout }: ApiS
       reply: z.object({ jobs: z.int().describe('0 if nothing is known of it'), answer: ANSWER }),
     },
     async (place) => {
-      const { jobs, failed } = await whyRed(store, { ...place, repo: await chooseRepo(store, place.repo) });
-      return { jobs, answer: await answerTo(await store.postgres(), failed) };
+      const { jobs, failed, gap } = await whyRed(store, { ...place, repo: await chooseRepo(store, place.repo) });
+      return { jobs, answer: await answerTo(await store.postgres(), failed, gap) };
     },
   );
 }

@@ -1,4 +1,5 @@
 import { z } from '@hono/zod-openapi';
+import { GAPS } from '../../app/why-red.ts';
 
 const MAX_INTEGER = 2 ** 31 - 1;
 
@@ -91,5 +92,6 @@ export const ANSWER = z
       }),
     ),
     knockOns: z.int(),
+    gap: z.enum(GAPS).optional().describe('Why there may be more failures'),
   })
   .openapi('Answer');

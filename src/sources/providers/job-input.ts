@@ -63,6 +63,8 @@ export async function fetchLog(api: Api, path: string, call: Call, job: RemoteJo
 }
 
 export function withLog(job: RemoteJob, log: Log, reports: Content[]): JobInput {
+  // Some cancelled jobs never get a log, and no answer should wait for one.
+  if (log === 'late' && job.status === 'cancelled') return withoutLog(job);
   if (log === 'late') throw new ProviderError('down', `The log of job ${job.id} of ${job.repo} is not there yet.`);
   const input = { ...withoutLog(job), reports };
   return log === 'expired'

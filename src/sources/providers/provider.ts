@@ -28,6 +28,8 @@ export interface Run {
   /** Of its latest attempt. */
   outcome: JobStatus | 'running' | 'skipped';
   workflow: string;
+  /** What triggered it, at GitHub. */
+  event?: string;
   branch: string;
   commit: string;
 }
@@ -50,6 +52,7 @@ export interface PullRequest {
 
 export interface RunFilter {
   since: number;
+  until?: number | undefined;
   branch?: string | undefined;
   /** Its name or its file's name. */
   workflow?: string | undefined;

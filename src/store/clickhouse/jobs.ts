@@ -71,17 +71,26 @@ export interface Place {
   pullRequest?: number | undefined;
 }
 
+/** More than share a name in any matrix. */
+const NAMESAKES = 256;
+
 /** The latest run of each job there. On a pull request, only its latest commit counts. */
 export function latestRuns(
   clickhouse: ClickHouse,
-  { repo, branch = '', run = '', pullRequest = 0 }: Place,
+  { repo, branch = '', run, runs = run ? [run] : [], pullRequest = 0 }: Place & { runs?: string[] },
 ): Promise<Job[]> {
+  // Entries of a matrix may share a name, so a job that ran beside the latest is not replaced by it.
   return clickhouse.rows(
-    `${SELECT_JOBS} WHERE repo = {repo:String} AND (branch = {branch:String} AND branch != '' OR run = {run:String} AND run != ''
-       OR ${ON_REQUEST} AND commit IN (
-         SELECT commit FROM jobs WHERE repo = {repo:String} AND ${ON_REQUEST} GROUP BY commit ORDER BY min(jobs.time) DESC LIMIT 1))
-     ORDER BY time DESC LIMIT 1 BY workflow, name`,
-    { repo, branch, run, pullRequest },
+    `SELECT * FROM (
+       ${SELECT_JOBS} WHERE repo = {repo:String} AND (branch = {branch:String} AND branch != '' OR run IN {runs:Array(String)}
+         OR ${ON_REQUEST} AND commit IN (
+           SELECT commit FROM jobs WHERE repo = {repo:String} AND ${ON_REQUEST} GROUP BY commit ORDER BY min(jobs.time) DESC LIMIT 1))
+       ORDER BY time DESC LIMIT ${NAMESAKES} BY workflow, name)
+     WINDOW namesakes AS (PARTITION BY workflow, name ORDER BY time DESC, id DESC)
+     QUALIFY id = first_value(id) OVER namesakes
+       OR run != '' AND run = first_value(run) OVER namesakes AND time + seconds * 1000 > first_value(time) OVER namesakes
+     ORDER BY time DESC`,
+    { repo, branch, runs, pullRequest },
   );
 }
 

@@ -20,12 +20,16 @@ export async function markAnswered(sql: Sql, { repo, kind, subject, stamp, diges
   );
 }
 
+export interface DueRequest {
+  request: number;
+  stamp: string;
+  /** Changes with its failures and as its runs end, but not with each job that passes. */
+  facts: string;
+  digest: string | null;
+}
+
 /** Open requests that have had a failure since then, and of which more is known than when they were last answered. */
-export function requestsToAnswer(
-  sql: Sql,
-  repo: string,
-  since: number,
-): Promise<{ request: number; stamp: string; digest: string | null }[]> {
+export function requestsToAnswer(sql: Sql, repo: string, since: number): Promise<DueRequest[]> {
   return sql.query(
     `WITH failures AS (
        SELECT j.pull_request AS request, string_agg(concat(v.blame, i.id, i.blame, i.finding->>'standing'), '' ORDER BY arrival, i.id) AS facts
@@ -35,9 +39,10 @@ export function requestsToAnswer(
          AND NOT EXISTS (SELECT FROM closed_requests c WHERE (c.repo, c.pull_request) = (j.repo, j.pull_request))
        GROUP BY j.pull_request),
      stamped AS (
-       SELECT request, md5(concat(facts, (SELECT count(*) FROM jobs
-         WHERE (repo, pull_request) = ($1, request) AND pull_request <> 0 AND state = 'done'))) AS stamp FROM failures)
-     SELECT request, stamped.stamp, digest FROM stamped
+       SELECT request, md5(concat(facts, runs)) AS facts, md5(concat(facts, runs, jobs)) AS stamp FROM failures, LATERAL (
+         SELECT count(*) AS jobs, string_agg(DISTINCT run || stamp, '' ORDER BY run || stamp) AS runs FROM jobs LEFT JOIN synced_runs USING (repo, run)
+         WHERE (repo, pull_request) = ($1, request) AND pull_request <> 0 AND state = 'done') own)
+     SELECT request, stamped.stamp, facts, digest FROM stamped
      LEFT JOIN answers a ON (a.repo, a.kind, a.subject) = ($1, 'comment', request::text)
      WHERE a.stamp IS DISTINCT FROM stamped.stamp ORDER BY request DESC`,
     [repo, iso(since)],

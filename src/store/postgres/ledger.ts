@@ -66,6 +66,13 @@ export function waitingJobs(sql: Sql): Promise<JobKey[]> {
   return sql.query(`SELECT repo, id FROM jobs WHERE state = 'waiting' ORDER BY repo COLLATE "C", time, arrival`);
 }
 
+export async function areJudged(sql: Sql, jobs: readonly JobKey[]): Promise<boolean> {
+  const owed = await sql.query(`SELECT FROM jobs JOIN ${GIVEN_KEYS} USING (repo, id) WHERE state <> 'done'`, [
+    keysParam(jobs),
+  ]);
+  return owed.length === 0;
+}
+
 export async function oldestUnjudged(sql: Sql): Promise<number | undefined> {
   const [row] = await sql.query<{ time: number | null }>("SELECT min(time) AS time FROM jobs WHERE state <> 'done'");
   return row?.time ?? undefined;

@@ -46,12 +46,12 @@ export class Runs {
     this.#at = at;
   }
 
-  async *list({ since, branch, workflow }: RunFilter): AsyncGenerator<Run[]> {
+  async *list({ since, until: last, branch, workflow }: RunFilter): AsyncGenerator<Run[]> {
     const workflows = workflow === undefined ? undefined : await this.#workflowsNamed(workflow);
     const path = workflows?.length === 1 ? `/actions/workflows/${workflows[0]}/runs` : '/actions/runs';
     // Polls within an hour then ask for the same URL, which an ETag answers for free.
     const from = isoSeconds(Math.max(0, since - (since % HOUR_MS) || 0));
-    const window = (until: number | undefined): AsyncIterable<GitHubRun[]> =>
+    const window = (until = last): AsyncIterable<GitHubRun[]> =>
       this.#pages(path, {
         created: until ? `${from}..${isoSeconds(until)}` : `>=${from}`,
         branch: branch?.split(':').at(-1),
@@ -68,7 +68,7 @@ export class Runs {
     const runs: Run[] = [];
     if (!commit) return runs;
     for await (const page of this.#pages('/actions/runs', { head_sha: commit }))
-      for (const run of page) runs.push(await this.#take(run));
+      for (const run of page) if (run.head_sha.startsWith(commit)) runs.push(await this.#take(run));
     return runs;
   }
 
@@ -117,6 +117,7 @@ export class Runs {
       time: run.created_at,
       outcome: run.status === 'completed' ? (STATUSES.get(run.conclusion) ?? 'skipped') : 'running',
       workflow: await this.#workflowOf(run),
+      event: run.event,
       branch: branchOf(run),
       commit: run.head_sha,
     };

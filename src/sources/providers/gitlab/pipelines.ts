@@ -31,14 +31,16 @@ export class Pipelines {
     this.#requests = requests;
   }
 
-  async *list({ since, branch, workflow }: RunFilter): AsyncGenerator<Run[]> {
+  async *list({ since, until = Infinity, branch, workflow }: RunFilter): AsyncGenerator<Run[]> {
     // The ref of a merge request's pipeline is not its branch, so the server can filter only for the default one.
     const ref = branch === this.#at.defaultBranch ? branch : undefined;
     // Polls within an hour then ask for the same URL, which an ETag answers.
     const from = isoSeconds(Math.max(0, since - (since % HOUR_MS) || 0));
     const seen = new Set<string>();
     for await (const page of this.#withChildren({ ref, updated_after: from })) {
-      const fresh = page.filter((each) => each.created_at >= since && !seen.has(each.id) && seen.add(each.id));
+      const fresh = page.filter(
+        (each) => each.created_at >= since && each.created_at <= until && !seen.has(each.id) && seen.add(each.id),
+      );
       const runs = (await this.#take(fresh)).filter(
         (run) =>
           (!branch || run.branch === branch) && (!workflow || run.workflow.toLowerCase() === workflow.toLowerCase()),
