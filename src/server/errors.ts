@@ -5,13 +5,19 @@ import type { Logger } from 'pino';
 import { Missing, Refusal } from '../app/errors.ts';
 import { BadInput } from '../logs/bad-input.ts';
 import { safeText } from '../logs/read/redact.ts';
-import { StoreError } from '../store/store-error.ts';
+import { StoreError, Unreachable } from '../store/store-error.ts';
+
+function statusOf(error: Error): HTTPException['status'] {
+  if (error instanceof HTTPException) return error.status;
+  if (error instanceof Missing) return 404;
+  if (error instanceof Unreachable) return 503;
+  return error instanceof Refusal || error instanceof BadInput || error instanceof StoreError ? 400 : 500;
+}
 
 /** The one place where errors become responses. What was not written for users stays in the log. */
 export function answerError(log: Logger): ErrorHandler {
   return (error, context) => {
-    const isUsers = error instanceof Refusal || error instanceof BadInput || error instanceof StoreError;
-    const status = error instanceof HTTPException ? error.status : error instanceof Missing ? 404 : isUsers ? 400 : 500;
+    const status = statusOf(error);
     if (status === 500) log.error({ stack: safeText(error.stack ?? '') }, safeText(error.message));
     return context.json(
       { error: status === 500 ? "Culprit failed. The server's log says why." : safeText(error.message) },

@@ -44,12 +44,14 @@ export class Monitor implements Observer {
       this.log.info({ method: context.req.method, route, status, ms: Math.round(ms) }, 'Request');
   };
 
+  /** With Postgres down, this process's own figures matter most. */
   async metrics(queue: Queue): Promise<Response> {
-    const { queues, deadLetters } = await queue.report();
-    for (const counts of queues)
+    const report = await queue.report().catch(() => undefined);
+    this.#queued.reset();
+    for (const counts of report?.queues ?? [])
       for (const state of ['waiting', 'running'] as const)
         this.#queued.set({ queue: counts.queue, state }, counts[state]);
-    this.#dead.set(deadLetters.reduce((sum, { tasks }) => sum + tasks, 0));
+    if (report) this.#dead.set(report.deadLetters.reduce((sum, { tasks }) => sum + tasks, 0));
     return new Response(await this.#registry.metrics(), { headers: { 'content-type': this.#registry.contentType } });
   }
 

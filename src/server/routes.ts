@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
@@ -16,22 +17,24 @@ interface Setting {
   access: Access;
 }
 
+/** A server that has gone silent is down too. */
+const PROBE_MS = 3000;
+
+const works = (probe: Promise<unknown>): Promise<boolean> =>
+  Promise.race([probe.then(() => true), sleep(PROBE_MS, false, { ref: false })]).catch(() => false);
+
 export function workerRoutes({ service, monitor, access }: Setting): Hono {
   const { store } = service.pipeline;
-  const works = (probe: Promise<unknown>): Promise<boolean> =>
-    probe.then(
-      () => true,
-      () => false,
-    );
   return new Hono()
     .use(monitor.requests, secureHeaders({ strictTransportSecurity: false }), guard(access))
     .onError(answerError(monitor.log))
     .notFound((context) => context.json({ error: 'There is nothing here. /api/openapi.json describes the API.' }, 404))
     .get('/healthz', async (context) => {
       // An embedded engine lives as long as this process, and may be busy for a while.
-      const probes =
-        store.role === 'client' ? [(await store.postgres()).query('SELECT 1'), store.clickhouse.run('SELECT 1')] : [];
-      const [postgres = true, clickhouse = true] = await Promise.all(probes.map(works));
+      const [postgres, clickhouse] = await Promise.all([
+        !store.servers.postgres || works((await store.postgres()).query('SELECT 1')),
+        !store.servers.clickhouse || works(store.clickhouse.run('SELECT 1')),
+      ]);
       // Without ClickHouse, webhooks can still be taken, so the server must stay in its load balancer.
       return context.json({ ok: postgres && clickhouse, postgres, clickhouse }, postgres ? 200 : 503);
     })

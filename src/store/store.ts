@@ -22,6 +22,8 @@ export interface Store {
   spool: string;
   /** Whether this process holds the folder, uses it through `culprit serve`, or needs only servers. */
   role: 'holder' | 'guest' | 'client';
+  /** The engines that are not embedded. */
+  servers: Servers;
   close(): Promise<void>;
 }
 
@@ -90,7 +92,7 @@ export async function openStore(folder: string, options: LockOptions & { servers
     await tidySpool(spool, role === 'holder' ? 0 : ABANDONED_MS);
     await migrateClickHouse(clickhouse);
     const start = (): Promise<Postgres> => startPostgres(folder, servers.postgres, clickhouse);
-    return { clickhouse, folder, spool, role, postgres: () => (postgres ??= start()), close };
+    return { clickhouse, folder, spool, role, servers, postgres: () => (postgres ??= start()), close };
   } catch (error) {
     await close();
     throw error;

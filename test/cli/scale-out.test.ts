@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { describe, expect, it } from 'vitest';
 import { Project } from '../support/cli.ts';
+import { cuttable } from '../support/cuttable.ts';
 import { GitHubServer } from '../support/github-server.ts';
 import { brokenProject } from '../support/incident.ts';
 import { call, claudeReply, withModels } from '../support/model-server.ts';
@@ -98,6 +99,23 @@ describe.runIf(POSTGRES)('on servers', () => {
     expect(await project.json('sql', COUNTS)).toEqual([{ jobs: 40, failures: 40, errors: 40 }]);
     const { verdicts } = await server.get('/api/issues/1');
     expect([verdicts.length, verdicts.filter(({ verdict }) => verdict === 'new').length]).toEqual([40, 1]);
+  });
+
+  it.each(['POSTGRES', 'CLICKHOUSE'])('an outage of %s alone is named, and only delays work', async (engine) => {
+    const { project, fake, repo } = await projectAt(GitHubServer);
+    const variable = `CULPRIT_${engine}_URL`;
+    const line = await cuttable((await emptyServers())[variable]);
+    const server = await running(project, ['serve'], { [variable]: line.url });
+    const [job] = matrix(repo, 1);
+    line.cut(true);
+    expect(await server.get('/healthz')).toMatchObject({ ok: false, [engine.toLowerCase()]: false });
+    expect((await server.send('/metrics')).status).toBe(200);
+    const refused = await (engine === 'POSTGRES' ? server.send('/api/issues') : server.send('/api/jobs/1'));
+    expect([refused.status, refused.text]).toEqual([503, expect.stringContaining(variable)]);
+    await server.deliver(fake, job);
+    line.cut(false);
+    if (engine === 'POSTGRES') await server.deliver(fake, job);
+    await eventually(async () => expect(await server.get('/api/issues')).toMatchObject([{ jobs: 1 }]));
   });
 
   it('a moved data folder is the same, and goes on', async () => {

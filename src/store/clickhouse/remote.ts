@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ClickHouseLogLevel, createClient, type DataFormat } from '@clickhouse/client';
+import { ClickHouseError, ClickHouseLogLevel, createClient, type DataFormat } from '@clickhouse/client';
 import { unreachable } from '../store-error.ts';
 import { type Connection, type Params, ROWS } from './connection.ts';
 import { DATABASE, quoted, SETTINGS, type Settings } from './settings.ts';
@@ -15,6 +15,7 @@ export interface ClickHouseServer {
 }
 
 const TIMEOUT_MS = 30 * 60_000;
+const CONNECT_TIMEOUT_MS = 15_000;
 /** A server refuses a parameter past 128 KiB. Escaping can double a value. */
 const PARAM_BYTES = 60_000;
 /** For a request that was on its way when its process died. */
@@ -70,7 +71,11 @@ export async function openRemoteClickHouse({ url, cluster }: ClickHouseServer): 
   const outside = createClient(options);
   try {
     // A user who may not create databases can be given one.
-    const found = await outside.query({ query: `EXISTS DATABASE \`${database}\``, format: 'TabSeparatedRaw' });
+    const found = await outside.query({
+      query: `EXISTS DATABASE \`${database}\``,
+      format: 'TabSeparatedRaw',
+      abort_signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS),
+    });
     if ((await found.text()).trim() !== '1')
       await outside.command({ query: `CREATE DATABASE IF NOT EXISTS \`${database}\` ${onCluster} ${engine}` });
   } catch (error) {
@@ -80,32 +85,38 @@ export async function openRemoteClickHouse({ url, cluster }: ClickHouseServer): 
   }
   const clickhouse_settings = { ...SETTINGS, ...REMOTE, ...(cluster && REPLICATED) };
   const client = createClient({ ...options, database, clickhouse_settings });
+  const failed = (error: unknown): never => {
+    throw error instanceof ClickHouseError ? error : unreachable('CULPRIT_CLICKHOUSE_URL', url, error);
+  };
   const insertMark = `${database} insert `;
   const insert = async (sql: string, params: Params, values: Readable): Promise<void> => {
     await readText(
-      (await client.exec({ ...inParts(sql, params), values, query_id: insertMark + randomUUID() })).stream,
+      (await client.exec({ ...inParts(sql, params), values, query_id: insertMark + randomUUID() }).catch(failed))
+        .stream,
     );
   };
   const run: Connection['run'] = async (sql, params = {}) => {
     const statement = cluster ? sql.replace(/^(CREATE TABLE .*ENGINE = )(?=\w*MergeTree)/s, '$1Replicated') : sql;
     const query_id = (sql.startsWith('INSERT') ? insertMark : '') + randomUUID();
-    await client.command({ ...inParts(statement, params), query_id });
+    await client.command({ ...inParts(statement, params), query_id }).catch(failed);
   };
   return {
     database,
     run,
     text: async (sql, params, format) =>
-      (await client.query({ ...inParts(sql, params), format: format as DataFormat })).text(),
+      (await client.query({ ...inParts(sql, params), format: format as DataFormat }).catch(failed)).text(),
     insertLines: (table, lines) =>
       insert(`INSERT INTO ${table} FORMAT JSONEachRow`, {}, Readable.from(Buffer.from(lines), { objectMode: false })),
     load: (sql, params, { path, structure }) =>
       insert(`${sql.replace(ROWS, `input(${quoted(structure)})`)} FORMAT RowBinary`, params, createReadStream(path)),
     async *confined(query, settings) {
-      const result = await client.query({
-        query,
-        format: 'JSONEachRow',
-        clickhouse_settings: { ...STREAMED, ...settings },
-      });
+      const result = await client
+        .query({
+          query,
+          format: 'JSONEachRow',
+          clickhouse_settings: { ...STREAMED, ...settings },
+        })
+        .catch(failed);
       try {
         for await (const rows of result.stream()) yield rows.map((row: { text: string }) => row.text);
       } finally {

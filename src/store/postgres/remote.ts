@@ -10,16 +10,20 @@ const QUERY_CONNECTIONS = 6;
 const QUEUE_CONNECTIONS = 3;
 /** More than can be held at once, since one who holds a lock may need another. */
 const LOCK_CONNECTIONS = 64;
+/** SQLSTATEs of a lost connection, too many connections, and a shutdown. */
+const SERVER_GONE = /^(?:08|53300|57P)/;
 
 // A schema of its own lets Culprit share a database. The probes free the locks of a machine that has gone silent.
 const SESSION = `SET search_path = culprit, public, extensions; SET TIME ZONE 'UTC'; SET jit = off;
   SET hnsw.iterative_scan = strict_order;
   SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3`;
 
-function sqlOn(target: pg.Pool | pg.PoolClient): Sql {
+type Failed = (error: unknown) => never;
+
+function sqlOn(target: pg.Pool | pg.PoolClient, failed: Failed): Sql {
   return {
-    query: async (sql, params) => (await target.query(sql, params)).rows,
-    script: async (sql) => [await target.query(sql)].flat().flatMap(({ rows }) => rows),
+    query: async (sql, params) => (await target.query(sql, params).catch(failed)).rows,
+    script: async (sql) => [await target.query(sql).catch(failed)].flat().flatMap(({ rows }) => rows),
   };
 }
 
@@ -42,10 +46,10 @@ function poolOf(connectionString: string, max: number): pg.Pool {
 }
 
 /** After a failure the connection is closed, which ends its transaction and frees its locks. */
-async function onOwnConnection<T>(pool: pg.Pool, work: (client: pg.PoolClient) => Promise<T>): Promise<T> {
-  const client = await pool.connect();
+async function onOwnConnection<T>(pool: pg.Pool, failed: Failed, work: (client: Sql) => Promise<T>): Promise<T> {
+  const client = await pool.connect().catch(failed);
   try {
-    const result = await work(client);
+    const result = await work(sqlOn(client, failed));
     client.release();
     return result;
   } catch (error) {
@@ -65,19 +69,23 @@ export async function openRemotePostgres(url: string): Promise<Postgres> {
     await close();
     throw unreachable('CULPRIT_POSTGRES_URL', url, error);
   }
+  const failed: Failed = (error) => {
+    const isAboutQuery = error instanceof pg.DatabaseError && !SERVER_GONE.test(error.code ?? '');
+    throw isAboutQuery ? error : unreachable('CULPRIT_POSTGRES_URL', url, error);
+  };
   const inTurn = localLocks();
   return {
-    ...sqlOn(pool),
+    ...sqlOn(pool, failed),
     transaction: (work) =>
-      onOwnConnection(pool, async (client) => {
+      onOwnConnection(pool, failed, async (client) => {
         await client.query('BEGIN');
-        const result = await work(sqlOn(client));
+        const result = await work(client);
         await client.query('COMMIT');
         return result;
       }),
     locked: (locks, work) =>
       inTurn(locks, () =>
-        onOwnConnection(lockPool, async (client) => {
+        onOwnConnection(lockPool, failed, async (client) => {
           await client.query("SELECT pg_advisory_lock(hashtext('culprit'), lock) FROM unnest($1::int[]) lock", [locks]);
           const result = await work();
           await client.query('SELECT pg_advisory_unlock_all()');
