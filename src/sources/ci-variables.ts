@@ -11,6 +11,7 @@ const SYSTEMS: Record<string, CiFields> = {
     run: 'GITHUB_RUN_ID',
     commit: 'GITHUB_SHA',
     branch: 'GITHUB_HEAD_REF GITHUB_REF_NAME',
+    pullRequest: 'GITHUB_REF',
   },
   GITLAB_CI: {
     repo: 'CI_PROJECT_PATH',
@@ -28,7 +29,13 @@ const SYSTEMS: Record<string, CiFields> = {
     branch: 'BUILDKITE_BRANCH',
     pullRequest: 'BUILDKITE_PULL_REQUEST',
   },
-  CIRCLECI: { job: 'CIRCLE_JOB', run: 'CIRCLE_WORKFLOW_ID', commit: 'CIRCLE_SHA1', branch: 'CIRCLE_BRANCH' },
+  CIRCLECI: {
+    job: 'CIRCLE_JOB',
+    run: 'CIRCLE_WORKFLOW_ID',
+    commit: 'CIRCLE_SHA1',
+    branch: 'CIRCLE_BRANCH',
+    pullRequest: 'CIRCLE_PULL_REQUEST',
+  },
   // In a multibranch project JOB_NAME ends in the branch, so the stage names the job.
   JENKINS_URL: {
     job: 'STAGE_NAME JOB_NAME',
@@ -54,8 +61,12 @@ export function fieldsFromCi(env = process.env): CiFields {
   return {
     ...fields,
     // Buildkite writes "false" for no request, and "HEAD" for a commit that it has not looked up.
-    pullRequest: /^\d+$/.exec(fields.pullRequest ?? '')?.[0],
+    pullRequest: /^(?:refs\/pull\/|https:.*\/pull\/)?(\d+)(?:\/merge)?$/.exec(fields.pullRequest ?? '')?.[1],
     commit: /^[0-9a-f]{7,}$/i.exec(fields.commit ?? '')?.[0],
     branch: fields.branch?.replace(/^origin\//, ''),
   };
 }
+
+/** Whether this process is in the last stage of that GitLab pipeline, which then runs on only for its sake. */
+export const isLastStageOf = (run: string, env = process.env): boolean =>
+  env.CI_JOB_STAGE === '.post' && env.CI_PIPELINE_ID === run;

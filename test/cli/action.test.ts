@@ -65,6 +65,9 @@ it("the GitLab snippet's script answers the pipeline that it runs in", async () 
   await bash(script.join('\n').replaceAll('/opt/culprit', process.cwd()), {
     CI_PIPELINE_URL: `https://gitlab.com/acme/web/-/pipelines/${run.id}`,
     CI_PROJECT_PATH: 'acme/web',
+    CI_PIPELINE_ID: String(run.id),
+    CI_JOB_STAGE: '.post',
   });
+  expect(pullRequest.comments[0].body).not.toContain('still running');
   expect(pullRequest.comments).toMatchObject([{ body: expect.stringContaining('Yours to fix') }]);
 });

@@ -61,6 +61,8 @@ describe.each([
     on('old', [{ output: OUTAGE }], 50);
     on('overtaken', [{ output: OUTAGE }], 3);
     on('overtaken', [{}]);
+    on('pushed-to', [{ output: OUTAGE }], 3);
+    on('pushed-to', [{ status: 'running' }]);
     for (const _ of [1, 2]) await project.json('triage', repo.source, '--rerun');
     expect(fake.reruns.toSorted()).toEqual(due.map(({ id }) => String(id)));
   });

@@ -5,6 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import Ajv from 'ajv/dist/2020';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { fieldsFromCi } from '../../src/sources/ci-variables.ts';
 import { Project } from '../support/cli.ts';
 import { fixture, writeFiles } from '../support/files.ts';
 import { GitHubServer } from '../support/github-server.ts';
@@ -236,6 +237,16 @@ describe('culprit upload', () => {
     expect((await upload('2.log', '--id', 'two')).rows).toMatchObject([{ verdict: 'repeat', sameAs: first.id }]);
     expect((await upload('1.log', '--id', 'two')).stderr).toContain('already taken');
     expect((await upload('1.log', '--status', 'purple')).stderr).toContain('must be passed, failed or cancelled');
+    const rivals = ['lint', 'docs'].map((job) => {
+      const body = new FormData();
+      for (const field of Object.entries({ repo: 'a/b', id: 'one', job, log: new Blob([job]) })) body.set(...field);
+      return fetch(`${server.url}/api/jobs`, {
+        method: 'POST',
+        body,
+        headers: { authorization: 'Bearer open-sesame' },
+      });
+    });
+    expect((await Promise.all(rivals)).map(({ status }) => status).sort()).toEqual([200, 400]);
     await upload('--junit', 'unit.xml', '--id', 'sent');
     await project.json('triage', 'unit.xml');
     const tests = await project.json(
@@ -245,6 +256,15 @@ describe('culprit upload', () => {
     expect(new Set(tests.map(({ n }) => n))).toEqual(new Set([2]));
     env.CULPRIT_TOKEN = 'wrong';
     expect(await upload('1.log')).toMatchObject({ status: 1, stderr: expect.stringContaining('CULPRIT_TOKEN') });
+  });
+
+  it.each([
+    [{ GITHUB_ACTIONS: 'true', GITHUB_REF: 'refs/pull/5/merge' }, '5'],
+    [{ GITHUB_ACTIONS: 'true', GITHUB_REF: 'refs/heads/fix/5' }, undefined],
+    [{ CIRCLECI: 'true', CIRCLE_PULL_REQUEST: 'https://github.com/acme/web/pull/5' }, '5'],
+    [{ BUILDKITE: 'true', BUILDKITE_PULL_REQUEST: 'false' }, undefined],
+  ])("finds the pull request, so that a fork's main is not taken for ours: %j", (env, request) => {
+    expect(fieldsFromCi(env).pullRequest).toBe(request);
   });
 
   it('redacts before it sends', async () => {

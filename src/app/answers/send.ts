@@ -1,6 +1,6 @@
 import type { FullFinding } from '../../investigate/conclusion.ts';
 import type { Problem } from '../../sources/problem.ts';
-import { ignoring, type Provider } from '../../sources/providers/provider.ts';
+import { ignoring, type Provider, type Run } from '../../sources/providers/provider.ts';
 import { issuesToAnnounce, markAnswered, requestsToAnswer, runsToRerun } from '../../store/postgres/answers.ts';
 import { findingOf } from '../../store/postgres/issues.ts';
 import { locksOn } from '../../store/postgres/locks.ts';
@@ -41,6 +41,13 @@ async function comments(pipeline: Pipeline, provider: Provider, audience: Audien
   );
 }
 
+/** The store doesn't know a run that is under way, which a re-run of older code could cancel or deploy over. */
+async function isOvertaken(provider: Provider, { time, branch, workflow, commit }: Run): Promise<boolean> {
+  for await (const page of provider.runs({ since: time, branch }))
+    if (page.some((run) => run.time > time && run.workflow === workflow && run.commit !== commit)) return true;
+  return false;
+}
+
 /** A re-run changes its run's stamp, so a kill before it is recorded can't lead to a second. */
 async function rerun(store: Store, provider: Provider, { repo, only, onSent }: Audience): Promise<void> {
   const sql = await store.postgres();
@@ -50,9 +57,10 @@ async function rerun(store: Store, provider: Provider, { repo, only, onSent }: A
     async ({ run, stamp }) => {
       const now = await provider.run(run).catch(ignoring('gone'));
       if (now && now.stamp !== stamp) return;
-      if (now?.outcome === 'failed') {
-        await provider.rerun(run);
-        onSent(`Ran the failed jobs of run ${run} of ${repo} again`);
+      if (now?.outcome === 'failed' && !(await isOvertaken(provider, now))) {
+        // The provider may refuse for good, as for an archived repository.
+        const isStarted = await provider.rerun(run).then(() => true, ignoring('gone'));
+        if (isStarted) onSent(`Ran the failed jobs of run ${run} of ${repo} again`);
       }
       await markAnswered(sql, { repo, kind: 'rerun', subject: run, stamp });
     },

@@ -1,3 +1,4 @@
+import { isLastStageOf } from '../../sources/ci-variables.ts';
 import { ignoring, type Provider, type PullRequest, type Run } from '../../sources/providers/provider.ts';
 import { latestRuns } from '../../store/clickhouse/jobs.ts';
 import type { Job } from '../../store/job.ts';
@@ -55,6 +56,6 @@ async function jobsIn(store: Store, repo: string, { runs, request, branch }: Foc
 export async function redIn(store: Store, sync: Sync, focus: Focus): Promise<WhyRed> {
   return redAmong(store, await jobsIn(store, sync.provider.repo, focus), {
     unread: focus.runs.some(({ id }) => sync.unread.has(id)),
-    running: focus.runs.some(({ outcome }) => outcome === 'running'),
+    running: focus.runs.some(({ id, outcome }) => outcome === 'running' && !isLastStageOf(id)),
   });
 }

@@ -3,7 +3,7 @@ import { BadInput } from '../../logs/bad-input.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { contentOf } from '../../sources/content.ts';
 import { detailsOf, parseManifestRow } from '../../sources/manifest-row.ts';
-import { storedEntries } from '../../store/postgres/ledger.ts';
+import { type LedgerEntry, storedEntries } from '../../store/postgres/ledger.ts';
 import { markHeard } from '../../store/postgres/syncing.ts';
 import { type VerdictReport, verdictsOf } from '../../store/postgres/verdicts.ts';
 import { type Answer, answerTo } from '../answers/answer.ts';
@@ -55,20 +55,28 @@ export async function takeUpload({ pipeline, tasks }: Service, upload: Upload): 
   const content = (file: File) => contentOf(safeText(file.name), file.size, () => file.stream());
   const [logs, problems]: [File[], string[]] = [log ? [log] : [], []];
   const sizes = [...logs, ...reports].map(({ size }) => size).join();
-  const isOther =
-    stored && (stored.name !== row.job || stored.status !== row.status || (fields.time && stored.time !== row.time));
-  if (isOther || (stored?.faults === 0 && stored.sizes.join() !== sizes))
-    throw new Refusal(`id "${id}" is already taken by another job of ${repo}; each attempt needs its own`);
+  const refuseOther = (entry: LedgerEntry | undefined): void => {
+    const isOther =
+      entry && (entry.name !== row.job || entry.status !== row.status || (fields.time && entry.time !== row.time));
+    if (isOther || (entry?.faults === 0 && entry.sizes.join() !== sizes))
+      throw new Refusal(`id "${id}" is already taken by another job of ${repo}; each attempt needs its own`);
+  };
+  refuseOther(stored);
   await Ingestion.of(store, { given: {}, onProblem: (problem) => problems.push(String(problem)) }, (ingestion) =>
-    ingestion.read({
-      // Where the sender names no time, the log's own is better than that of its arrival.
-      given: { ...details, time: fields.time ? row.time : stored?.time },
-      guessed: { time: row.time },
-      log: logs.map(content),
-      reports: reports.map(content),
-      origin: { file: id },
-    }),
+    ingestion.read(
+      {
+        // Where the sender names no time, the log's own is better than that of its arrival.
+        given: { ...details, time: fields.time ? row.time : stored?.time },
+        guessed: { time: row.time },
+        log: logs.map(content),
+        reports: reports.map(content),
+        origin: { file: id },
+      },
+      { isFinal: !stored },
+    ),
   );
+  // Another upload may have taken the id meanwhile.
+  refuseOther((await storedEntries(sql, [row]))[0]);
   await markHeard(sql, repo);
   await tasks.followUp(repo);
   await pipeline.judge([repo]);
