@@ -2,6 +2,7 @@ import { execSync } from 'node:child_process';
 import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 import { buildHook } from './build-hook.mjs';
+import { buildWeb } from './build-web.mjs';
 
 /** Users' first run unpacks this cluster instead of initialising one. It depends only on PGlite's version. */
 async function emptyPostgres() {
@@ -32,6 +33,7 @@ await build({
   logLevel: 'warning',
 });
 await buildHook();
+await buildWeb();
 await chmod('dist/cli.js', 0o755);
 await writeFile('dist/empty-postgres.tgz', await emptyPostgres());
 execSync('npm exec --no -- tsc --project tsconfig.types.json', { stdio: 'inherit' });

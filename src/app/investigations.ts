@@ -18,6 +18,7 @@ import type { Store } from '../store/store.ts';
 import { Checkouts } from './checkouts.ts';
 import { mergeIssues } from './corrections.ts';
 import { findIssue } from './issues.ts';
+import { withLiveTrace } from './live-trace.ts';
 
 /** An issue not seen in its repository's last few days has stopped, and is not worth a model's time. */
 const STILL_HAPPENING_DAYS = 3;
@@ -60,6 +61,18 @@ async function owedOn(store: Store, { id }: Issue): Promise<Investigated | undef
   return conclusion?.isOwed ? { conclusion, trace: await traceOf<Step>(sql, id) } : undefined;
 }
 
+async function withModels(
+  store: Store,
+  investigator: Investigator,
+  subject: Subject,
+  byName: boolean,
+): Promise<Investigated> {
+  const owed = await owedOn(store, subject.issue);
+  return withLiveTrace(await store.postgres(), subject.issue.id, (onTrace) =>
+    investigator.investigate(subject, { byName, owed, onTrace }),
+  );
+}
+
 async function settingOf(store: Store, cascade: Cascade, checkout: string | undefined): Promise<Setting> {
   return { store, checkouts: await Checkouts.open(store, checkout), cascade };
 }
@@ -73,10 +86,7 @@ export async function investigate(
   const setting = await settingOf(store, investigator.cascade, checkout);
   const subject = await subjectOf(setting, id);
   if (!investigator.hasModels) return subject;
-  const { conclusion, trace } = await investigator.investigate(subject, {
-    byName: true,
-    owed: await owedOn(store, subject.issue),
-  });
+  const { conclusion, trace } = await withModels(store, investigator, subject, true);
   // A try that came to nothing doesn't replace a verified finding.
   const isWorse = subject.finding.standing === 'verified' && conclusion.standing !== 'verified';
   if (!isWorse) return conclude(setting, subject.issue, conclusion, trace);
@@ -124,7 +134,7 @@ export async function investigateWaiting(
     const conclusion = await sql.locked(locksOn('investigate', [issue.id]), async () => {
       // Another process may have investigated it meanwhile, or an earlier finding merged it away.
       if (!(await waiting()).includes(issue.id)) return undefined;
-      const done = await investigator.investigate(subject, { byName: false, owed: await owedOn(store, issue) });
+      const done = await withModels(store, investigator, subject, false);
       await conclude(setting, issue, done.conclusion, done.trace);
       return done.conclusion;
     });

@@ -36,7 +36,8 @@ export interface IssueDetail {
   related: NewIssue[];
 }
 
-export async function showIssue(store: Store, id: number): Promise<IssueDetail> {
+/** With `latest`, only that many of its jobs are listed. */
+export async function showIssue(store: Store, id: number, latest?: number): Promise<IssueDetail> {
   const postgres = await store.postgres();
   const issue = await findIssue(postgres, id);
   return {
@@ -44,7 +45,7 @@ export async function showIssue(store: Store, id: number): Promise<IssueDetail> 
     trace: await traceOf<Step>(postgres, issue.id),
     finding: await findingOf<FullFinding>(postgres, issue.id),
     symptoms: await symptomsOf(postgres, [issue.id]),
-    verdicts: await verdictsOfIssue(postgres, issue.id),
+    verdicts: await verdictsOfIssue(postgres, issue.id, latest),
     related: await relatedIssues(postgres, issue.id),
   };
 }

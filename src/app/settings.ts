@@ -56,13 +56,15 @@ const SETTINGS = z.strictObject({
 
 export type Settings = z.infer<typeof SETTINGS>;
 
+export const USUAL_FRONTIER = { model: 'anthropic/claude-opus-5-6' };
+
 const PRESETS = new Map<string, Settings['models']>([
   [
     'anthropic',
     {
       cheap: { model: 'anthropic/claude-haiku-5-5' },
       mid: { model: 'anthropic/claude-sonnet-5-6' },
-      frontier: { model: 'anthropic/claude-opus-5-6' },
+      frontier: USUAL_FRONTIER,
     },
   ],
   ['typesafe', { decider: { model: 'typesafe/jev-1.14.0' } }],

@@ -1,11 +1,14 @@
 import { findJobs } from '../store/clickhouse/jobs.ts';
-import { readLog, type StoredLine } from '../store/clickhouse/lines.ts';
+import { readLog, type Section, type StoredLine, searchLog, sectionsOf } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
-import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
+import { type JobSymptom, symptomsOfJob, type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
 import { Missing, Refusal } from './errors.ts';
 
 const LISTED = 5;
+/** Where steps take turns line by line, the rest of the log is one section. */
+const MAX_SECTIONS = 1000;
+const MAX_MATCHES = 1000;
 
 export interface JobRequest {
   id: string;
@@ -40,4 +43,42 @@ export async function* storedLog(store: Store, request: LogRequest): AsyncGenera
   if (job.log === 'expired') throw new Missing(`The log of job "${id}" has expired.`);
   if (job.log === 'none' || job.log === 'unreadable') throw new Missing(`Job "${id}" has no stored log.`);
   yield* readLog(store.clickhouse, job, from, Math.min(to, Math.max(from, job.firstLine) + maxLines - 1));
+}
+
+export interface LogOutline {
+  job: Job;
+  verdict?: VerdictReport | undefined;
+  symptoms: JobSymptom[];
+  sections: (Pick<Section, 'step' | 'from' | 'seconds'> & { to: number; hasFailure: boolean })[];
+  /** The line that best shows why it failed. */
+  failureLine: number | null;
+}
+
+/** All that a viewer needs to lay a log out, without its text. */
+export async function outlineLog(store: Store, request: JobRequest): Promise<LogOutline> {
+  const { job, verdict } = await showJob(store, request);
+  const [starts, symptoms] = await Promise.all([
+    sectionsOf(store.clickhouse, job, MAX_SECTIONS + 1),
+    store.postgres().then((sql) => symptomsOfJob(sql, job)),
+  ]);
+  const shown = symptoms.flatMap(({ lines }) => lines.find(({ n }) => n > 0)?.n ?? []);
+  const flagged = job.status === 'passed' ? [] : starts.flatMap(({ errorLine }) => errorLine ?? []);
+  const failures = [...shown, ...flagged];
+  const sections = starts.map(({ step, from, seconds }, at) => {
+    const to = (starts[at + 1]?.from ?? job.lastLine + 1) - 1;
+    const hasFailure = failures.some((n) => n >= from && n <= to);
+    return { from, to, hasFailure, ...(at < MAX_SECTIONS ? { step, seconds } : { step: '', seconds: null }) };
+  });
+  const lastResort = job.status === 'failed' && starts.length > 0 ? job.lastLine : null;
+  return { job, verdict, symptoms, sections, failureLine: failures[0] ?? lastResort };
+}
+
+/** The first lines that hold this text, in any letter case. */
+export async function findInLog(
+  store: Store,
+  request: JobRequest & { q: string },
+): Promise<{ lines: number[]; hasMore: boolean }> {
+  const literal = request.q.toWellFormed().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const found = await searchLog(store.clickhouse, await findJob(store, request), literal, MAX_MATCHES + 1);
+  return { lines: found.slice(0, MAX_MATCHES).map(({ n }) => n), hasMore: found.length > MAX_MATCHES };
 }

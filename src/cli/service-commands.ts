@@ -38,7 +38,7 @@ function addUpload(program: Command): void {
 export function addServiceCommands(program: Command): void {
   program
     .command('serve')
-    .description('take webhooks and uploads, and serve the API and MCP')
+    .description('serve the web pages, the API and MCP, and take webhooks and uploads')
     .argument('[repo...]', 'repositories to keep up with, besides those that send webhooks')
     .option('--port <n>', 'the port, or 0 for any free one', port, DEFAULT_PORT)
     .option(...HOST)

@@ -4,6 +4,8 @@ import { parseAnswer } from './answers.ts';
 import { Climb, type Ladder, type Limits } from './climb.ts';
 import type { Calibration } from './fitting/calibrate.ts';
 import { Fitter, type Fitting } from './fitting/fitter.ts';
+import { standingsOf, type TierStanding } from './fitting/standing.ts';
+import type { Evidence } from './fitting/threshold.ts';
 import { type Cost, costsIn } from './log/costs.ts';
 import {
   type Decision,
@@ -168,6 +170,12 @@ export class Cascade {
   /** Refits every question that has been asked. */
   calibrate(fitting?: Fitting): Promise<Calibration[]> {
     return this.#fitter.calibrateAll(fitting);
+  }
+
+  /** Each tier's threshold as it is in force, beside its trials. Nothing is refitted. */
+  standings(question: Question, hosted: Evidence[]): TierStanding[] {
+    const { learnt } = this.#fitter.fits.of(questionKey(question));
+    return standingsOf(question, learnt, hosted, this.#ladder.hosted.at(-1)?.name ?? 'local');
   }
 
   settlesLocally(question: Question): boolean {

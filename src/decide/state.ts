@@ -33,3 +33,16 @@ export function safeState(state: State): SafeState {
   const text = textOf(value);
   return { value, text, key: digest(text, 16) };
 }
+
+/** A field to a line, with text as it would print. */
+function laidOut(state: State): string {
+  if (typeof state !== 'object' || Array.isArray(state)) return textOf(state);
+  const fields = Object.entries(state).map(([name, value]) => `${name}: ${textOf(value).replaceAll('\n', '\n  ')}`);
+  return fields.join('\n');
+}
+
+/** A state as a person is shown it. A carriage return or an escape would hide part of what they are asked to allow. */
+export const readableState = (state: State): string =>
+  laidOut(state)
+    .replaceAll('\t', '  ')
+    .replace(/[^\P{C}\n]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);

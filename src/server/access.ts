@@ -3,11 +3,14 @@ import { HTTPException } from 'hono/http-exception';
 import { urlIn } from '../app/config.ts';
 import { Refusal } from '../app/errors.ts';
 import { isSame } from '../sources/providers/delivery.ts';
+import { hasSession, SIGN_IN_PATH, signInPage } from './session.ts';
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i;
 const PROXY_HEADERS = ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'x-real-ip'];
 /** A webhook proves itself by its signature. */
 const NEEDS_NO_TOKEN = /^\/(?:healthz|webhooks\/git(?:hub|lab))$/;
+
+const READING = ['GET', 'HEAD'];
 
 export interface AccessFlags {
   host: string;
@@ -50,8 +53,14 @@ export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
     if (!token && PROXY_HEADERS.some((name) => req.header(name)))
       throw refuse('Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL and CULPRIT_TOKEN.');
     const offered = /^Bearer +(.*)$/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
-    if (!token || isSame(offered, token)) return next();
+    if (!token || isSame(offered, token) || req.path === SIGN_IN_PATH) return next();
+    if (await hasSession(context, token)) {
+      // A browser sends its cookie unasked, so whatever changes something must say where it comes from.
+      if (origin === undefined && !READING.includes(req.method)) throw refuse('That request names no Origin.');
+      return next();
+    }
     context.header('WWW-Authenticate', 'Bearer');
+    if (req.method === 'GET' && req.header('accept')?.includes('text/html')) return signInPage(context);
     throw new HTTPException(401, { message: 'Send the token as "Authorization: Bearer TOKEN".' });
   };
 }

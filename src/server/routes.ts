@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { Hono } from 'hono';
-import { secureHeaders } from 'hono/secure-headers';
 import type { Service } from '../app/service/service.ts';
 import { mcpServer } from '../mcp/server.ts';
 import { type Access, guard } from './access.ts';
 import { apiRoutes } from './api/api.ts';
 import type { ApiSetting } from './api/endpoint.ts';
 import { answerError } from './errors.ts';
+import { HEADERS } from './headers.ts';
 import type { Monitor } from './monitor.ts';
+import { pageRoutes } from './pages.ts';
+import { sessionRoutes } from './session.ts';
 import { webhookRoutes } from './webhooks.ts';
 
 interface Setting {
@@ -26,7 +28,7 @@ const works = (probe: Promise<unknown>): Promise<boolean> =>
 export function workerRoutes({ service, monitor, access }: Setting): Hono {
   const { store } = service.pipeline;
   return new Hono()
-    .use(monitor.requests, secureHeaders({ strictTransportSecurity: false }), guard(access))
+    .use(monitor.requests, HEADERS, guard(access))
     .onError(answerError(monitor.log))
     .notFound((context) => context.json({ error: 'There is nothing here. /api/openapi.json describes the API.' }, 404))
     .get('/healthz', async (context) => {
@@ -49,5 +51,7 @@ export function serverRoutes(setting: Setting & ApiSetting): Hono {
   return workerRoutes(setting)
     .route('/webhooks', webhookRoutes(service, access.webhookSecret))
     .route('/', apiRoutes(setting))
-    .all('/mcp', ({ req }) => mcp.fetch(req.raw));
+    .all('/mcp', ({ req }) => mcp.fetch(req.raw))
+    .route('/', sessionRoutes(access))
+    .route('/', pageRoutes());
 }

@@ -1,9 +1,13 @@
 import { pino } from 'pino';
-import { cascadeOptions } from '../../app/cascade.ts';
+import { cascadeOptions, type Listener } from '../../app/cascade.ts';
 import { type Answering, loadAnswering, loadConfig, loadRetention, loadServers, numberIn } from '../../app/config.ts';
+import { CostReports } from '../../app/cost-report.ts';
 import { Refusal } from '../../app/errors.ts';
 import { Pipeline } from '../../app/pipeline.ts';
+import { ReviewDesk } from '../../app/review-desk.ts';
+import { FixRuns } from '../../app/service/fix-runs.ts';
 import { Service } from '../../app/service/service.ts';
+import { loadSettings } from '../../app/settings.ts';
 import { Cascade } from '../../decide/cascade.ts';
 import { type Access, type AccessFlags, loadAccess } from '../../server/access.ts';
 import { listen } from '../../server/listen.ts';
@@ -32,6 +36,7 @@ interface Running {
   monitor: Monitor;
   cascade: Cascade;
   access: Access;
+  listener: Listener;
   /** Adds a step to the stop. They run last first. */
   onStop(step: () => Promise<void>): void;
 }
@@ -44,7 +49,8 @@ async function runService(flags: Flags, command: string, start: (running: Runnin
     pino.destination({ dest: 2, sync: true }),
   );
   const [access, answering, retentionDays] = [loadAccess(flags), loadAnswering(flags), loadRetention()];
-  const models = await cascadeOptions(loadConfig(flags), { onNotice: (message) => log.warn(message), onDownload() {} });
+  const listener: Listener = { onNotice: (message) => log.warn(message), onDownload() {} };
+  const models = await cascadeOptions(loadConfig(flags), listener);
   await withStore(flags, command, async (store) => {
     if (store.role === 'guest') throw new Refusal(`Another culprit serve is using ${store.folder}.`);
     const monitor = new Monitor(log);
@@ -59,7 +65,7 @@ async function runService(flags: Flags, command: string, start: (running: Runnin
     const steps = [(): Promise<void> => service.stop()];
     try {
       const cascade = new Cascade(models);
-      const ready = await start({ service, monitor, cascade, access, onStop: (step) => steps.unshift(step) });
+      const ready = await start({ service, monitor, cascade, access, listener, onStop: (step) => steps.unshift(step) });
       log.info(ready, `culprit ${command} is ready`);
       if (flags.json) await printJson([ready]);
       await stopped;
@@ -91,14 +97,18 @@ export function serve(repos: string[], flags: Flags & { port: number; work: bool
   const sweepSeconds = numberIn(process.env, 'CULPRIT_SWEEP_SECONDS', 'seconds', 1) ?? DEFAULT_SWEEP_SECONDS;
   if (!flags.work) requireServers('--no-work');
   return runService(flags, 'serve', async (running) => {
-    const { service, access, onStop } = running;
+    const { service, access, cascade, listener, onStop } = running;
     const { store } = service.pipeline;
+    const [{ checkout }, settings] = [flags, await loadSettings()];
+    const fixes = new FixRuns(store, { config: loadConfig(flags), listener, checkout });
+    const uses = { fixes, costs: new CostReports(store, cascade, settings), desk: new ReviewDesk(store, cascade) };
     if (store.role === 'holder') onStop(await openDoor(store));
     const { url, close } = await listen(
-      serverRoutes({ ...running, checkout: flags.checkout }),
+      serverRoutes({ ...running, ...uses, checkout, models: settings.models }),
       access.host,
       flags.port,
     );
+    onStop(() => fixes.stop());
     onStop(close);
     if (flags.work) await service.work();
     await service.sweepEvery(Math.min(MAX_TIMER_MS, sweepSeconds * 1000), addresses);

@@ -2,8 +2,7 @@ import wrapAnsi from 'wrap-ansi';
 import { descriptionOf, labelsOf } from '../../decide/answers.ts';
 import type { Decision } from '../../decide/log/entries.ts';
 import type { Waiting } from '../../decide/log/waiting.ts';
-import type { State } from '../../decide/question.ts';
-import { textOf } from '../../decide/state.ts';
+import { readableState } from '../../decide/state.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { hang, WIDTH } from './layout.ts';
 import { bold, cyan, dim, percent, plural, yellow } from './style.ts';
@@ -46,19 +45,8 @@ export function renderOptions(item: Waiting, inFull = false): string[] {
   return [...listed.flatMap((label) => offer(keys.get(label) ?? ' ', label, label)), ...rest];
 }
 
-/** A field to a line, with text as it would print. */
-function laidOut(state: State): string {
-  if (typeof state !== 'object' || Array.isArray(state)) return textOf(state);
-  const fields = Object.entries(state).map(([name, value]) => `${name}: ${textOf(value).replaceAll('\n', '\n  ')}`);
-  return fields.join('\n');
-}
-
 export function renderWaiting(item: Waiting): string[] {
-  // A carriage return or an escape in a state would hide part of what a person is asked to allow.
-  const shown = laidOut(item.state)
-    .replaceAll('\t', '  ')
-    .replace(/[^\P{C}\n]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-  const state = wrapAnsi(shown, WIDTH - 2, { hard: true, trim: false })
+  const state = wrapAnsi(readableState(item.state), WIDTH - 2, { hard: true, trim: false })
     .split('\n')
     .map((line) => `${dim('│')} ${line}`);
   const unseen = state.length - STATE_LINES;

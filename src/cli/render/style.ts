@@ -1,5 +1,7 @@
 import { styleText } from 'node:util';
 
+export { count, dollars, percent, plural } from '../../app/figures.ts';
+
 type Format = Parameters<typeof styleText>[0];
 
 const { FORCE_COLOR, NO_COLOR, TERM } = process.env;
@@ -20,16 +22,4 @@ export const yellow = painter('yellow');
 export const magenta = painter('magenta');
 export const cyan = painter('cyan');
 
-export const count = (amount: number): string => amount.toLocaleString('en-US');
-
-export const plural = (amount: number, one: string, many = `${one}s`): string =>
-  `${count(amount)} ${amount === 1 ? one : many}`;
-
-export const percent = (share: number): string => `${Number((share * 100).toFixed(share < 0.1 ? 1 : 0))}%`;
-
 export const minute = (time: number | string): string => new Date(time).toISOString().slice(0, 16).replace('T', ' ');
-
-export function dollars(usd: number | null): string {
-  if (usd === null) return 'cost unknown';
-  return `$${usd > 0 && usd < 0.1 ? usd.toLocaleString('en-US', { maximumSignificantDigits: 2 }) : usd.toFixed(2)}`;
-}

@@ -30,7 +30,7 @@ export const trialsNeeded = (maxError: number, risk = RISK): number =>
   Math.ceil(Math.log(risk) / Math.log1p(-maxError));
 
 /** Every threshold that makes a difference, strictest first. */
-function cutsOf(trials: readonly Trial[]): Cut[] {
+export function cutsOf(trials: readonly Trial[]): Cut[] {
   const sorted = trials.toSorted((a, b) => b.confidence - a.confidence);
   let wrong = 0;
   return sorted.flatMap((trial, index) => {

@@ -46,7 +46,7 @@ function unfitted(stakes: Stakes, tier: TierName, isTop: boolean): number | null
   );
 }
 
-function cutAt(trials: readonly Trial[], threshold: number): Cut {
+export function cutAt(trials: readonly Trial[], threshold: number): Cut {
   const accepted = trials.filter(({ confidence }) => confidence >= threshold);
   return { threshold, accepted: accepted.length, wrong: accepted.filter(({ wrong }) => wrong).length };
 }

@@ -20,25 +20,32 @@ function isUnchecked({ decision, label }: Case): boolean {
   return decision.attempts.filter(({ accepted }) => accepted).length === 1;
 }
 
-/** What waits for a person, oldest first. With `checks`, the random sample of settled answers instead. */
+/** Those of one question's cases that wait. With `checks`, the random sample of settled answers instead. */
+export function waitingAmong(question: Question, cases: readonly Case[], checks = false): Waiting[] {
+  return cases.flatMap((known) => {
+    if (!known.decision || !(checks ? isUnchecked(known) : known.isWaiting)) return [];
+    const { id, time, state, answer, suggestion, confidence, probabilities = {}, why, settledBy } = known.decision;
+    const reason = why ?? `a random check of the ${settledBy} tier`;
+    return {
+      id,
+      time,
+      question,
+      state,
+      suggestion: answer ?? suggestion ?? null,
+      confidence,
+      probabilities,
+      why: reason,
+    };
+  });
+}
+
+export const oldestFirst = (waiting: Waiting[]): Waiting[] =>
+  waiting.toSorted((a, b) => Date.parse(a.time) - Date.parse(b.time));
+
+/** What waits for a person, of all questions. */
 export async function waitingIn(history: History, { checks = false } = {}): Promise<Waiting[]> {
-  const waiting: Waiting[] = [];
-  for (const [key, question] of await loggedQuestions(history)) {
-    for (const known of await casesOf(history, key)) {
-      if (!known.decision || !(checks ? isUnchecked(known) : known.isWaiting)) continue;
-      const { id, time, state, answer, suggestion, confidence, probabilities = {}, why, settledBy } = known.decision;
-      const reason = why ?? `a random check of the ${settledBy} tier`;
-      waiting.push({
-        id,
-        time,
-        question,
-        state,
-        suggestion: answer ?? suggestion ?? null,
-        confidence,
-        probabilities,
-        why: reason,
-      });
-    }
-  }
-  return waiting.sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+  const waiting: Waiting[][] = [];
+  for (const [key, question] of await loggedQuestions(history))
+    waiting.push(waitingAmong(question, await casesOf(history, key), checks));
+  return oldestFirst(waiting.flat());
 }

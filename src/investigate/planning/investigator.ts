@@ -53,10 +53,13 @@ export class Investigator {
   /** Unless it was asked for by name, the cascade first says whether a planner is needed, and which. One that is `owed` goes on, under the same caps. */
   async investigate(
     subject: Subject,
-    { byName, owed }: { byName: boolean; owed?: Investigated | undefined },
+    { byName, owed, onTrace }: { byName: boolean; owed?: Investigated | undefined; onTrace?(steps: Step[]): void },
   ): Promise<Investigated> {
     const { investigationUsd = DEFAULT_USD, investigationSeconds = DEFAULT_SECONDS, onStep } = this.#options;
-    const trace = new Trace(owed?.trace ?? [], (step) => onStep?.(step, subject.issue.id));
+    const trace: Trace = new Trace(owed?.trace ?? [], (step) => {
+      onStep?.(step, subject.issue.id);
+      onTrace?.(trace.steps);
+    });
     const until = performance.now() + investigationSeconds * 1000;
     const top = (this.#frontier ?? this.#cheap) as Staff;
     const chosen = byName || owed ? 'frontier' : await route(this.cascade, subject, trace);

@@ -1,7 +1,12 @@
 import { createRoute, type OpenAPIHono, z } from '@hono/zod-openapi';
+import type { CostReports } from '../../app/cost-report.ts';
 import { withIsoTimes } from '../../app/json.ts';
+import type { ReviewDesk } from '../../app/review-desk.ts';
+import type { FixRuns } from '../../app/service/fix-runs.ts';
 import type { Service } from '../../app/service/service.ts';
+import type { Settings } from '../../app/settings.ts';
 import type { Cascade } from '../../decide/cascade.ts';
+import type { Access } from '../access.ts';
 import { limitedTo } from '../errors.ts';
 
 const JSON_MEBIBYTES = 1;
@@ -11,6 +16,11 @@ export interface ApiSetting {
   service: Service;
   cascade: Cascade;
   checkout: string | undefined;
+  access: Access;
+  models: Settings['models'];
+  costs: CostReports;
+  desk: ReviewDesk;
+  fixes: FixRuns;
 }
 
 interface Endpoint<Params, Query, Body, Reply> {

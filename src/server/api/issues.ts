@@ -1,17 +1,20 @@
 import { type OpenAPIHono, z } from '@hono/zod-openapi';
 import { answerTo } from '../../app/answers/answer.ts';
+import { browseIssues } from '../../app/browse-issues.ts';
 import { mergeIssues, resolveIssue, splitIssue } from '../../app/corrections.ts';
-import { investigate } from '../../app/investigations.ts';
+import { issueRate } from '../../app/issue-rate.ts';
 import { allIssues, showIssue } from '../../app/issues.ts';
 import { chooseRepo } from '../../app/scopes.ts';
 import { whyRed } from '../../app/why-red.ts';
+import { ORDERS, VIEWS } from '../../store/postgres/issue-list.ts';
 import { type ApiSetting, endpoint } from './endpoint.ts';
-import { ANSWER, FINDING, ISSUE, ISSUE_DETAIL, NUMBER, TEXT, WRITTEN_NUMBER } from './schemas.ts';
+import { ISSUE_PAGE, ISSUE_RATE } from './page-schemas.ts';
+import { ANSWER, BLAME, ISSUE, ISSUE_DETAIL, NUMBER, ISSUE_ID as params, TEXT, WRITTEN_NUMBER } from './schemas.ts';
 
-const params = z.object({ id: WRITTEN_NUMBER });
+const PAGE_ISSUES = 50;
 
 export function addIssues(api: OpenAPIHono, { service, cascade, checkout }: ApiSetting): void {
-  const { store, investigator } = service.pipeline;
+  const { store } = service.pipeline;
   endpoint(
     api,
     {
@@ -27,8 +30,47 @@ export function addIssues(api: OpenAPIHono, { service, cascade, checkout }: ApiS
   );
   endpoint(
     api,
-    { at: 'GET /issues/{id}', summary: "An issue's finding, symptoms and jobs", params, reply: ISSUE_DETAIL },
-    ({ id }) => showIssue(store, id),
+    {
+      at: 'GET /issue-list',
+      summary: `Issues that pass a filter or a search, ${PAGE_ISSUES} at a time`,
+      query: z.object({
+        view: z.enum(VIEWS).default('open').describe('`request` holds open issues of one pull request alone'),
+        sort: z.enum(ORDERS).default('priority').describe('`priority` is new and regressed first, then CI time lost'),
+        q: TEXT.max(500).optional(),
+        by: z.enum(['words', 'meaning']).default('words'),
+        repo: TEXT.optional(),
+        blame: BLAME.optional(),
+        branch: TEXT.optional(),
+        job: TEXT.optional().describe("A job's name"),
+        page: WRITTEN_NUMBER.default(1),
+      }),
+      reply: ISSUE_PAGE,
+    },
+    async ({ page, ...filter }) => {
+      const paging = { offset: (page - 1) * PAGE_ISSUES, limit: PAGE_ISSUES };
+      return { ...(await browseIssues(store, cascade.embedder, { ...filter, ...paging })), ...paging };
+    },
+  );
+  endpoint(
+    api,
+    {
+      at: 'GET /issues/{id}',
+      summary: "An issue's finding, symptoms, jobs and trace",
+      params,
+      query: z.object({ latest: WRITTEN_NUMBER.optional().describe('List only this many of its jobs') }),
+      reply: ISSUE_DETAIL,
+    },
+    ({ id, latest }) => showIssue(store, id, latest),
+  );
+  endpoint(
+    api,
+    {
+      at: 'GET /issues/{id}/rate',
+      summary: 'The failure rate of the jobs that an issue hits',
+      params,
+      reply: ISSUE_RATE,
+    },
+    ({ id }) => issueRate(store, id),
   );
   endpoint(
     api,
@@ -64,16 +106,6 @@ export function addIssues(api: OpenAPIHono, { service, cascade, checkout }: ApiS
       reply: ISSUE,
     },
     ({ id, commit }) => resolveIssue(store, id, { commit, checkout }),
-  );
-  endpoint(
-    api,
-    {
-      at: 'POST /issues/{id}/investigate',
-      summary: 'Investigate an issue now, with the planner if there is one',
-      params,
-      reply: FINDING,
-    },
-    async ({ id }) => (await investigate(store, investigator, { id, checkout })).finding,
   );
   endpoint(
     api,

@@ -1,9 +1,11 @@
 import { type OpenAPIHono, z } from '@hono/zod-openapi';
 import { takeUpload } from '../../app/service/upload.ts';
-import { showJob, storedLog } from '../../app/stored-log.ts';
+import { findInLog, outlineLog, showJob, storedLog } from '../../app/stored-log.ts';
+import { clip } from '../../logs/line.ts';
 import type { StoredLine } from '../../store/clickhouse/lines.ts';
 import { type ApiSetting, endpoint } from './endpoint.ts';
-import { ANSWER, TEXT, TIME, VERDICT, WRITTEN_NUMBER } from './schemas.ts';
+import { LOG_MATCHES, LOG_OUTLINE } from './page-schemas.ts';
+import { ANSWER, JOB, LINE, TEXT, VERDICT, WRITTEN_NUMBER } from './schemas.ts';
 
 const PAGE_LINES = 10_000;
 
@@ -52,21 +54,7 @@ export function addJobs(api: OpenAPIHono, { service }: ApiSetting): void {
       summary: 'A job, and its verdict once it has one',
       params,
       query: z.object({ repo }),
-      reply: z.object({
-        job: z.object({
-          repo: z.string(),
-          id: z.string(),
-          name: z.string(),
-          status: z.enum(['passed', 'failed', 'cancelled']),
-          time: TIME,
-          commit: z.string(),
-          branch: z.string(),
-          log: z.string(),
-          firstLine: z.int(),
-          lastLine: z.int(),
-        }),
-        verdict: VERDICT.optional(),
-      }),
+      reply: z.object({ job: JOB, verdict: VERDICT.optional() }),
     },
     (request) => showJob(store, request),
   );
@@ -76,13 +64,40 @@ export function addJobs(api: OpenAPIHono, { service }: ApiSetting): void {
       at: 'GET /jobs/{id}/log',
       summary: `A job's lines, up to ${PAGE_LINES} at a time`,
       params,
-      query: z.object({ repo, from: WRITTEN_NUMBER.optional(), to: WRITTEN_NUMBER.optional() }),
-      reply: z.array(z.object({ n: z.int(), time: z.string(), step: z.string(), kind: z.string(), text: z.string() })),
+      query: z.object({
+        repo,
+        from: WRITTEN_NUMBER.optional(),
+        to: WRITTEN_NUMBER.optional(),
+        chars: WRITTEN_NUMBER.optional().describe('Cut each line to this length'),
+      }),
+      reply: z.array(LINE),
     },
-    async (request) => {
+    async ({ chars = Infinity, ...request }) => {
       const pages: StoredLine[][] = [];
       for await (const lines of storedLog(store, { ...request, maxLines: PAGE_LINES })) pages.push(lines);
-      return pages.flat();
+      return pages.flat().map((line) => ({ ...line, text: clip(line.text, chars) }));
     },
+  );
+  endpoint(
+    api,
+    {
+      at: 'GET /jobs/{id}/outline',
+      summary: "A job's steps and symptoms, by line",
+      params,
+      query: z.object({ repo }),
+      reply: LOG_OUTLINE,
+    },
+    (request) => outlineLog(store, request),
+  );
+  endpoint(
+    api,
+    {
+      at: 'GET /jobs/{id}/search',
+      summary: "The lines of a job's log that hold some text",
+      params,
+      query: z.object({ repo, q: TEXT.min(1).max(500) }),
+      reply: LOG_MATCHES,
+    },
+    (request) => findInLog(store, request),
   );
 }

@@ -12,9 +12,44 @@ export const WRITTEN_NUMBER = z.coerce.number<string>().int().min(1).max(MAX_INT
 /** It leaves as ISO text. */
 export const TIME = z.number().openapi({ type: 'string', format: 'date-time' });
 
-const BLAME = z.enum(['change', 'main', 'flaky', 'infra', 'unknown']);
-const QUOTE = z.object({ n: z.int(), text: z.string() });
+export const ISSUE_ID = z.object({ id: WRITTEN_NUMBER });
+
+export const BLAME = z.enum(['change', 'main', 'flaky', 'infra', 'unknown']);
+export const QUOTE = z.object({ n: z.int(), text: z.string() });
+export const SUSPECT = z.object({ commit: z.string(), subject: z.string(), why: z.string() });
 const texts = z.array(z.string());
+const RATES = z.object({ rateBefore: z.number(), rateAfter: z.number() });
+
+export const JOB = z
+  .object({
+    repo: z.string(),
+    id: z.string(),
+    name: z.string(),
+    workflow: z.string(),
+    status: z.enum(['passed', 'failed', 'cancelled']),
+    time: TIME,
+    seconds: z.number(),
+    commit: z.string(),
+    branch: z.string(),
+    log: z.enum(['whole', 'cut-short', 'unreadable', 'expired', 'none']),
+    firstLine: z.int(),
+    lastLine: z.int(),
+  })
+  .openapi('Job');
+
+export const LINE = z.object({ n: z.int(), time: z.string(), step: z.string(), kind: z.string(), text: z.string() });
+
+export const STEP = z
+  .object({
+    who: z.string().describe('router, planner, code, or reader 1 and so on'),
+    what: z.string().describe("turn, brief, answer, finding, check, or a tool's name"),
+    text: z.string(),
+    result: z.string().optional(),
+    inputTokens: z.number().optional(),
+    outputTokens: z.number().optional(),
+    usd: z.number().nullable().optional(),
+  })
+  .openapi('Step');
 
 export const ISSUE = z
   .object({
@@ -25,6 +60,8 @@ export const ISSUE = z
     blame: BLAME,
     jobs: z.int(),
     regressed: z.boolean(),
+    closedBy: z.enum(['person', 'passed', 'closed', 'quiet']).nullable(),
+    fixCommit: z.string().nullable(),
     pullRequest: z.int().nullable().describe('Set if it was seen on this request alone'),
     firstSeen: TIME,
     lastSeen: TIME,
@@ -57,12 +94,19 @@ export const FINDING = z
     issue: z.int(),
     cause: z.string(),
     blame: BLAME,
-    onset: z.object({ time: z.string(), rateBefore: z.number(), rateAfter: z.number() }).nullable(),
-    suspects: z.array(z.object({ commit: z.string(), subject: z.string(), why: z.string() })),
+    onset: RATES.extend({ time: z.string(), allCauses: RATES }).nullable(),
+    lastGood: z.string().nullable(),
+    firstBad: z.string().nullable(),
+    differences: z.array(z.object({ fact: z.string(), text: z.string() })),
+    suspects: z.array(SUSPECT),
     evidence: z.array(QUOTE.extend({ job: z.string() })),
     fix: z.string().nullable(),
     standing: z.enum(['verified', 'unverified', 'partial', 'code']),
+    by: z.string(),
+    faults: texts,
+    unverified: z.object({ cause: z.string() }).optional(),
     notes: texts,
+    secondsLost: z.number(),
     usd: z.number().nullable(),
   })
   .openapi('Finding');
@@ -74,6 +118,7 @@ export const ISSUE_DETAIL = z.object({
     z.object({ fingerprint: z.string(), title: z.string(), jobs: z.int(), job: z.string(), lines: z.array(QUOTE) }),
   ),
   verdicts: z.array(VERDICT),
+  trace: z.array(STEP),
   related: z.array(z.object({ id: z.int(), repo: z.string(), title: z.string() })),
 });
 

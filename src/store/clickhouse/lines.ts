@@ -106,3 +106,27 @@ export async function failedTestsOf(clickhouse: ClickHouse, jobs: readonly JobKe
     among(jobs),
   );
 }
+
+/** An unbroken run of lines of one step. */
+export interface Section {
+  step: string;
+  from: number;
+  /** Null if the step's lines lie in several runs, or have no times. */
+  seconds: number | null;
+  /** The step's first line that the CI system marked as an error. */
+  errorLine: number | null;
+}
+
+/** The first `limit` sections of a log. It reads no text, so a million lines take a moment. */
+export function sectionsOf(clickhouse: ClickHouse, job: Job, limit: number): Promise<Section[]> {
+  return clickhouse.rows(
+    `SELECT step, arrayJoin(starts) AS \`from\`, if(length(starts) = 1, nullIf(ms, 0) / 1000, NULL) AS seconds, nullIf(error, 0) AS errorLine
+     FROM (
+       SELECT step, groupArray(n) AS unsorted, dateDiff('millisecond', min(time), max(time)) AS ms, minIf(n, kind IN ('error', 'exit')) AS error,
+         if(max(n) - min(n) + 1 = count(), [], unsorted) AS broken, arraySort(broken) AS sorted,
+         if(empty(sorted), [min(n)], arrayFilter((line, gap) -> gap != 1, sorted, arrayDifference(sorted))) AS starts
+       FROM log_lines WHERE repo = {repo:String} AND job_id = {id:String} GROUP BY step)
+     ORDER BY \`from\` LIMIT {limit:UInt32}`,
+    { repo: job.repo, id: job.id, limit },
+  );
+}

@@ -40,18 +40,40 @@ async function takeIn(postgres: Postgres, files: LogFiles): Promise<void> {
   }
 }
 
+type Placed<Kind> = { position: number; entry: EntryOf<Kind> };
+
+async function* pagesOf<Kind extends Entry['kind']>(
+  sql: Sql,
+  kinds: Kind[],
+  { question, start = 0 }: { question?: string | undefined; start?: number },
+): AsyncGenerator<Placed<Kind>[]> {
+  for (let after: number | undefined = start; after !== undefined; ) {
+    const rows: Placed<Kind>[] = await sql.query(
+      `SELECT position, entry FROM decision_log
+       WHERE kind = ANY($1) AND ($2::text IS NULL OR question = $2) AND position > $3 ORDER BY position LIMIT $4`,
+      [kinds, question ?? null, after, PAGE_ENTRIES],
+    );
+    yield rows;
+    after = rows[PAGE_ENTRIES - 1]?.position;
+  }
+}
+
 export function decisionHistory(sql: Sql): History {
   return {
     async *read<Kind extends Entry['kind']>(kinds: Kind[], question?: string) {
-      for (let after: number | undefined = 0; after !== undefined; ) {
-        const rows: { position: number; entry: EntryOf<Kind> }[] = await sql.query(
-          `SELECT position, entry FROM decision_log
-           WHERE kind = ANY($1) AND ($2::text IS NULL OR question = $2) AND position > $3 ORDER BY position LIMIT $4`,
-          [kinds, question ?? null, after, PAGE_ENTRIES],
-        );
-        yield rows.map(({ entry }) => entry);
-        after = rows[PAGE_ENTRIES - 1]?.position;
-      }
+      for await (const rows of pagesOf(sql, kinds, { question })) yield rows.map(({ entry }) => entry);
     },
   };
+}
+
+export const callsAfter = (sql: Sql, start: number): AsyncGenerator<Placed<'call'>[]> =>
+  pagesOf(sql, ['call'], { start });
+
+/** It grows whenever the log has news of this question. */
+export async function lastPositionOf(sql: Sql, question: string): Promise<number> {
+  const [row] = await sql.query<{ position: number }>(
+    'SELECT position FROM decision_log WHERE question = $1 ORDER BY position DESC LIMIT 1',
+    [question],
+  );
+  return row?.position ?? 0;
 }

@@ -1,7 +1,7 @@
 import type { Sql } from './sql.ts';
 
 /** jsonb holds no NUL and no half of a character, and a model may write either. */
-const storable = (value: unknown): string =>
+export const storable = (value: unknown): string =>
   JSON.stringify(value, (_, inner) => (typeof inner === 'string' ? inner.replaceAll('\0', '').toWellFormed() : inner));
 
 export async function saveInvestigation(sql: Sql, issue: number, conclusion: object, trace: object[]): Promise<void> {

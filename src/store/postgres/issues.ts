@@ -137,9 +137,10 @@ export async function closeQuietIssues(sql: Sql, repos: string[], days: number):
   );
 }
 
-export async function saveFindings(sql: Sql, findings: { issue: number }[]): Promise<void> {
+export async function saveFindings(sql: Sql, findings: { issue: number; secondsLost: number }[]): Promise<void> {
   await sql.query(
-    "UPDATE issues SET finding = given FROM jsonb_array_elements($1::jsonb) given WHERE id = (given->>'issue')::int",
+    `UPDATE issues SET finding = given, seconds_lost = (given->>'secondsLost')::float8
+     FROM jsonb_array_elements($1::jsonb) given WHERE id = (given->>'issue')::int`,
     [JSON.stringify(findings)],
   );
 }

@@ -81,7 +81,8 @@ const literal = (vector: Vector): string =>
   JSON.stringify(Array.from({ length: DIMENSIONS }, (_, at) => vector[at] ?? 0));
 
 export interface Space {
-  repo: string;
+  /** Without one, all repositories. */
+  repo: string | undefined;
   /** The embedding model's version. */
   model: string;
 }
@@ -95,11 +96,12 @@ export function searchByMeaning(
 ): Promise<(Hit & { similarity: number })[]> {
   return sql.query(
     `SELECT ${HIT}, 1 - distance AS similarity
-     FROM (SELECT fingerprint, vector <=> $3::vector AS distance FROM meanings WHERE repo = $1 AND model = $2 ORDER BY distance LIMIT $4) nearest
-       JOIN symptoms s ON (s.repo, s.fingerprint) = ($1, nearest.fingerprint) AND ${IS_ORIGINAL}
+     FROM (SELECT repo, fingerprint, vector <=> $3::vector AS distance FROM meanings
+       WHERE ($1::text IS NULL OR repo = $1) AND model = $2 ORDER BY distance LIMIT $4) nearest
+       JOIN symptoms s ON (s.repo, s.fingerprint) = (nearest.repo, nearest.fingerprint) AND ${IS_ORIGINAL}
        JOIN issues i ON i.id = s.issue
      ORDER BY distance`,
-    [repo, model, literal(vector), limit],
+    [repo ?? null, model, literal(vector), limit],
   );
 }
 
@@ -109,21 +111,21 @@ export function unembedded(sql: Sql, { repo, model }: Space, limit: number): Pro
     `SELECT ${HIT}, source FROM symptoms s JOIN issues i ON i.id = s.issue,
        LATERAL (VALUES ('symptom'),
          (CASE WHEN s.title = i.title AND NOT starts_with(i.finding->>'cause', rtrim(i.title, '.:')) THEN md5(i.finding->>'cause') END)) sources(source)
-     WHERE s.repo = $1 AND s.is_lead AND ${IS_ORIGINAL} AND source IS NOT NULL
-       AND NOT EXISTS (SELECT FROM meanings m WHERE (m.repo, m.model, m.fingerprint, m.source) = ($1, $2, s.fingerprint, sources.source))
+     WHERE ($1::text IS NULL OR s.repo = $1) AND s.is_lead AND ${IS_ORIGINAL} AND source IS NOT NULL
+       AND NOT EXISTS (SELECT FROM meanings m WHERE (m.repo, m.model, m.fingerprint, m.source) = (s.repo, $2, s.fingerprint, sources.source))
      ORDER BY position DESC LIMIT $3`,
-    [repo, model, limit],
+    [repo ?? null, model, limit],
   );
 }
 
 export async function saveMeaning(
   sql: Sql,
-  { repo, model }: Space,
-  of: { fingerprint: string; source: string },
+  model: string,
+  of: { repo: string; fingerprint: string; source: string },
   vector: Vector,
 ): Promise<void> {
   await sql.query('INSERT INTO meanings VALUES ($1, $2, $3, $4, $5::vector) ON CONFLICT DO NOTHING', [
-    repo,
+    of.repo,
     model,
     of.fingerprint,
     of.source,

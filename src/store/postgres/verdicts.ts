@@ -135,9 +135,26 @@ export function verdictsOf(sql: Sql, jobs: readonly JobKey[]): Promise<VerdictRe
   );
 }
 
-export function verdictsOfIssue(sql: Sql, issue: number): Promise<VerdictReport[]> {
+/** Oldest first: all of them, or the latest few. */
+export function verdictsOfIssue(sql: Sql, issue: number, latest?: number): Promise<VerdictReport[]> {
   return sql.query(
-    `${REPORT} JOIN issue_jobs hit ON (hit.repo, hit.id) = (j.repo, j.id) WHERE hit.issue = $1 ORDER BY j.time, j.arrival`,
-    [issue],
+    `${REPORT} JOIN (SELECT repo, id FROM issue_jobs WHERE issue = $1 ORDER BY time DESC, arrival DESC LIMIT $2) hit
+       ON (hit.repo, hit.id) = (j.repo, j.id) ORDER BY j.time, j.arrival`,
+    [issue, latest ?? null],
+  );
+}
+
+export interface JobSymptom {
+  issue: number;
+  title: string;
+  lines: Quote[];
+}
+
+/** Most telling first. */
+export function symptomsOfJob(sql: Sql, { repo, id }: JobKey): Promise<JobSymptom[]> {
+  return sql.query(
+    `SELECT seen.issue, title, lines FROM sightings seen JOIN symptoms known USING (repo, fingerprint)
+     WHERE (repo, job_id, job_name) = ($1, $2, '') ORDER BY seen.position`,
+    [repo, id],
   );
 }

@@ -1,6 +1,6 @@
 import { clip } from '../../logs/line.ts';
 import type { Symptom } from '../../logs/symptoms/symptom.ts';
-import type { LazyEmbedder } from '../../models/embedder.ts';
+import type { Embedder, LazyEmbedder } from '../../models/embedder.ts';
 import type { Sql } from '../../store/postgres/sql.ts';
 import {
   type Hit,
@@ -19,12 +19,43 @@ const EMBEDDED_AT_ONCE = 1000;
 const HITS = 8;
 const MIN_OVERLAP = 0.4;
 const MIN_SIMILARITY = 0.7;
+/** A person's few words are far less like a symptom than another symptom is. */
+const LOOSE = { similarity: 0.25, hits: 100, catchUpMs: 1000 };
 
 export const meaningOf = ({ title, text }: Pick<Symptom, 'title' | 'text'>): string =>
   clip([title, ...text.split('\n').slice(1)].join('\n'), EMBEDDED_CHARS);
 
 const onePerIssue = <T extends Original>(hits: T[]): T[] =>
   hits.filter((hit, at) => hits.findIndex(({ issue }) => issue === hit.issue) === at);
+
+/** Embeds what has yet to be, until the given time, and says whether that was all. */
+async function catchUp(sql: Sql, embedder: Embedder, repo: string | undefined, until = Infinity): Promise<boolean> {
+  const owed = await unembedded(sql, { repo, model: embedder.version }, EMBEDDED_AT_ONCE);
+  for (const hit of owed) {
+    if (performance.now() > until) return false;
+    const meaning = await embedder.embed(
+      hit.source === 'symptom' ? meaningOf(hit) : clip(hit.cause ?? '', EMBEDDED_CHARS),
+    );
+    if (meaning) await saveMeaning(sql, embedder.version, hit, meaning);
+  }
+  return owed.length < EMBEDDED_AT_ONCE;
+}
+
+/** The issues nearest to what a person typed, in one repository or all. Nothing, if the embedding model can't be had. */
+export async function searchLoosely(
+  sql: Sql,
+  lazyEmbedder: LazyEmbedder,
+  text: string,
+  repo: string | undefined,
+): Promise<{ issues: number[]; isPartial: boolean } | undefined> {
+  const embedder = await lazyEmbedder();
+  const vector = await embedder?.embed(clip(text, EMBEDDED_CHARS * 2));
+  if (!embedder || !vector) return undefined;
+  const isWhole = await catchUp(sql, embedder, repo, performance.now() + LOOSE.catchUpMs);
+  const hits = await searchByMeaning(sql, { repo, model: embedder.version }, vector, LOOSE.hits);
+  const close = onePerIssue(hits).filter(({ similarity }) => similarity >= LOOSE.similarity);
+  return { issues: close.map(({ issue }) => issue), isPartial: !isWhole };
+}
 
 /** Finds known issues of one repository. Nothing is embedded until something is searched for by meaning. */
 export class IssueSearch {
@@ -49,12 +80,7 @@ export class IssueSearch {
     const vector = await embedder?.embed(clip(text, EMBEDDED_CHARS * 2));
     if (!embedder || !vector) return undefined;
     const space = { repo: this.#repo, model: embedder.version };
-    for (const hit of this.#isCaughtUp ? [] : await unembedded(this.#sql, space, EMBEDDED_AT_ONCE)) {
-      const meaning = await embedder.embed(
-        hit.source === 'symptom' ? meaningOf(hit) : clip(hit.cause ?? '', EMBEDDED_CHARS),
-      );
-      if (meaning) await saveMeaning(this.#sql, space, hit, meaning);
-    }
+    if (!this.#isCaughtUp) await catchUp(this.#sql, embedder, this.#repo);
     this.#isCaughtUp = true;
     return onePerIssue(await searchByMeaning(this.#sql, space, vector, HITS * 3)).slice(0, HITS);
   }

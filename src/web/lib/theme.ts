@@ -1,0 +1,33 @@
+import { useSyncExternalStore } from 'react';
+
+export type Theme = 'light' | 'dark';
+
+const KEY = 'culprit-theme';
+const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+const listeners = new Set<() => void>();
+const systemTheme = (): Theme => (prefersDark.matches ? 'dark' : 'light');
+
+function currentTheme(): Theme {
+  const chosen = localStorage.getItem(KEY);
+  return chosen === 'light' || chosen === 'dark' ? chosen : systemTheme();
+}
+
+export function applyTheme(): void {
+  document.documentElement.style.colorScheme = currentTheme();
+  for (const listener of listeners) listener();
+}
+prefersDark.addEventListener('change', applyTheme);
+
+/** Choosing the system's own theme goes back to following it. */
+export function chooseTheme(theme: Theme): void {
+  if (theme === systemTheme()) localStorage.removeItem(KEY);
+  else localStorage.setItem(KEY, theme);
+  applyTheme();
+}
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export const useTheme = (): Theme => useSyncExternalStore(subscribe, currentTheme);

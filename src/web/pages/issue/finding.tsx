@@ -1,0 +1,117 @@
+import { ArrowRight, GitCommitHorizontal, ShieldCheck } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Finding, Issue } from '../../api/types.ts';
+import { capital, dollars, moment, percent, shortCommit } from '../../lib/format.ts';
+import { Badge } from '../../ui/badges.tsx';
+import { CopyButton } from '../../ui/fields.tsx';
+import { Card, Stat } from '../../ui/page.tsx';
+
+/** Code's cause begins with the issue's title and goes on to the suspect, both of which the page shows already. */
+function headlineOf({ title }: Issue, { standing, cause, suspects: [suspect], differences }: Finding): string {
+  if (standing === 'verified') return cause;
+  if (suspect) return `Most likely from “${suspect.subject}”`;
+  const stated = title.replace(/[.:]$/, '');
+  const rest = cause.startsWith(stated) ? cause.slice(stated.length).replace(/^\.\s*/, '') : cause;
+  if (differences[0] && rest.includes(differences[0].text)) return `The failing jobs differ in ${differences[0].fact}.`;
+  return rest || 'The history of these jobs points to no cause yet.';
+}
+
+function Standing({ finding: { standing, by, usd } }: { finding: Finding }): ReactNode {
+  if (standing === 'code') return 'By code, from the jobs and git history';
+  return (
+    <>
+      {by} · {dollars(usd)}
+      <Badge tone={standing === 'verified' ? 'green' : 'amber'}>
+        {standing === 'verified' && <ShieldCheck />}
+        {capital(standing)}
+      </Badge>
+    </>
+  );
+}
+
+function Change({ from, to }: { from: ReactNode; to: ReactNode }): ReactNode {
+  return (
+    <>
+      {from}
+      <ArrowRight aria-label="to" role="img" />
+      {to}
+    </>
+  );
+}
+
+function Onset({ finding: { onset, lastGood, firstBad } }: { finding: Finding }): ReactNode {
+  if (!onset && !(lastGood && firstBad)) return null;
+  return (
+    <dl className="stats inset">
+      {onset && <Stat name="Onset">{moment(onset.time)}</Stat>}
+      {onset && (
+        <Stat name="Failure rate">
+          <Change
+            from={percent(onset.allCauses.rateBefore)}
+            to={<span className="bad">{percent(onset.allCauses.rateAfter)}</span>}
+          />
+        </Stat>
+      )}
+      {lastGood && firstBad && (
+        <Stat name="Last good, first bad">
+          <Change from={<code>{shortCommit(lastGood)}</code>} to={<code>{shortCommit(firstBad)}</code>} />
+        </Stat>
+      )}
+    </dl>
+  );
+}
+
+interface FindingProps {
+  issue: Issue;
+  finding: Finding | undefined;
+  /** A try that comes to nothing is not kept, so only its reply says what went wrong. */
+  latestTry: Finding | undefined;
+}
+
+export function FindingCard({ issue, finding, latestTry }: FindingProps): ReactNode {
+  if (!finding)
+    return (
+      <Card title="Finding">
+        <p className="card-body muted">This issue has only just been opened. Its finding is on the way.</p>
+      </Card>
+    );
+  const { suspects, fix, unverified, differences, notes } = finding;
+  const remarks = [
+    ...(fix ? [['Suggested fix', fix]] : []),
+    ...differences.map(({ text }) => ['What differs', text]),
+    ...(unverified ? [['Unverified claim', unverified.cause]] : []),
+    ...(latestTry ?? finding).faults.map((fault) => ['Fell short', fault]),
+    ...notes.map((note) => /^(No \w+): (.*)$/s.exec(note)?.slice(1) ?? ['Note', note]),
+  ];
+  return (
+    <Card title="Finding" note={<Standing finding={finding} />} className="finding">
+      <div className="card-body">
+        <p className="headline">{headlineOf(issue, finding)}</p>
+        {suspects.map(({ commit, subject, why }) => (
+          <div key={commit} className="suspect">
+            <GitCommitHorizontal />
+            <div>
+              <p>
+                <span className="unseen">Suspect commit </span>
+                <code>{shortCommit(commit)}</code> <b>{subject}</b>
+              </p>
+              <p>{capital(why)}</p>
+            </div>
+            <CopyButton text={commit} label="Copy the commit's hash" />
+          </div>
+        ))}
+        {remarks.length > 0 && (
+          <dl className="remarks">
+            {remarks.map(([name, text]) => (
+              <div key={`${name}${text}`}>
+                <dt>{name}</dt>
+                <dd>{text}</dd>
+              </div>
+            ))}
+          </dl>
+        )}
+      </div>
+      <Onset finding={finding} />
+    </Card>
+  );
+}

@@ -1,0 +1,61 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Verdict } from '../../api/types.ts';
+import { capital, count } from '../../lib/format.ts';
+import { logLink } from '../../lib/url.ts';
+import { Ago, BlameBadge } from '../../ui/badges.tsx';
+import { Card } from '../../ui/page.tsx';
+
+function Occurrence({ of }: { of: Verdict }): ReactNode {
+  const { repo, id, job, branch, time, verdict, sameAs, why, settledBy, blame, proof, note } = of;
+  return (
+    <li>
+      <div className="spread">
+        <Link href={logLink(repo, id)} className="one-line plain">
+          <b>{job}</b>
+          {branch && ` on ${branch}`} <span className="muted">· {id}</span>
+        </Link>
+        <span className="tools number muted">
+          <BlameBadge blame={blame} />
+          <Ago time={time} />
+        </span>
+      </div>
+      <p className="small muted">
+        {capital(verdict)}
+        {sameAs && (
+          <>
+            {' of '}
+            <Link href={logLink(repo, sameAs)}>{sameAs}</Link>
+          </>
+        )}
+        {why && `: ${why}`} ({settledBy}).{[proof, note].map((remark) => remark && ` ${capital(remark)}.`)}
+      </p>
+    </li>
+  );
+}
+
+export function Occurrences({
+  verdicts,
+  total,
+  onMore,
+}: {
+  verdicts: Verdict[];
+  total: number;
+  onMore(): void;
+}): ReactNode {
+  const hasMore = verdicts.length < total;
+  return (
+    <Card title="Occurrences" note={hasMore ? `The latest ${verdicts.length} of ${count(total)}` : count(total)}>
+      <ul className="rows">
+        {verdicts.toReversed().map((verdict) => (
+          <Occurrence key={verdict.id} of={verdict} />
+        ))}
+      </ul>
+      {hasMore && (
+        <button type="button" className="more" onClick={onMore}>
+          Show more
+        </button>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,46 @@
+import { useQueries } from '@tanstack/react-query';
+import { reading } from '../../api/client.ts';
+import type { Line, Outline } from '../../api/types.ts';
+import { useSettled } from '../../lib/settled.ts';
+import { jobApi } from '../../lib/url.ts';
+
+const CHUNK_LINES = 400;
+/** A longer line is shown whole once it is picked. */
+export const ROW_CHARS = 500;
+/** Lines are fetched this far ahead of the view. */
+const AHEAD = 150;
+/** While the scroll bar is dragged, the places that it passes are not fetched. */
+const SETTLE_MS = 60;
+
+const chunkOf = (n: number): number => Math.floor((n - 1) / CHUNK_LINES);
+
+export interface Lines {
+  lineAt(n: number): Line | undefined;
+  error: Error | undefined;
+}
+
+/** Fetches the lines in view, and lets go of those long left behind. */
+export function useLines(job: Outline['job'], shown: number[]): Lines {
+  const ahead = shown.flatMap((n) => [Math.max(job.firstLine, n - AHEAD), Math.min(job.lastLine, n + AHEAD)]);
+  const chunks = [...new Set([...shown, ...ahead].map(chunkOf))];
+  const settled = useSettled(chunks.toSorted().join(), SETTLE_MS).split(',').filter(Boolean).map(Number);
+  const isNear = (chunk: number): boolean => settled.some((other) => Math.abs(other - chunk) <= 2);
+  const results = useQueries({
+    queries: chunks.map((chunk) => ({
+      ...reading<Line[]>(
+        jobApi(job, 'log', { from: chunk * CHUNK_LINES + 1, to: (chunk + 1) * CHUNK_LINES, chars: ROW_CHARS }),
+      ),
+      enabled: isNear(chunk),
+      staleTime: Number.POSITIVE_INFINITY,
+      gcTime: 60_000,
+    })),
+  });
+  return {
+    lineAt(n) {
+      const lines = results[chunks.indexOf(chunkOf(n))]?.data ?? [];
+      const likely = lines[n - (lines[0]?.n ?? 0)];
+      return likely?.n === n ? likely : lines.find((line) => line.n === n);
+    },
+    error: results.find(({ error }) => error)?.error ?? undefined,
+  };
+}
