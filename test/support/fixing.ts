@@ -76,7 +76,7 @@ export class Shop {
     const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     const paths = files
       .map((entry) => join(entry.parentPath, entry.name))
-      .filter((path) => !/\.git\/(?:objects|(?:logs\/)?refs\/heads\/culprit)\//.test(path));
+      .filter((path) => !/\.git\/(?:objects|(?:logs\/)?refs\/heads\/culprit|packed-refs)/.test(path));
     return Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'latin1')]));
   }
 }
