@@ -1,20 +1,14 @@
 // Usage: node bench/investigation-cost.mjs
 // Plays a scripted investigation of the example through the real client. It measures our prompts, not a model's skill.
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { scriptedModel } from './scripted-model.mjs';
 
 const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
-/** Fewer than prose has, so the count errs high. */
-const CHARS_PER_TOKEN = 3;
-/** What Anthropic adds to a request that offers tools. */
-const TOOL_FRAMING_TOKENS = 350;
 const SMALLEST_CACHED = 4096;
 const OUTPUT_USD = { planner: 25e-6, reader: 5e-6, triager: 5e-6 };
 const THINKING_TOKENS = { planner: 300, reader: 0, triager: 0 };
@@ -26,7 +20,6 @@ const env = {
   CULPRIT_MODELS: '',
   CULPRIT_DATA: join(scratch, 'example/data'),
 };
-const tokensOf = (value) => Math.ceil(JSON.stringify(value).length / CHARS_PER_TOKEN);
 
 async function culprit(...args) {
   const { stdout } = await promisify(execFile)(process.execPath, [CLI, ...args.map(String), '--json'], {
@@ -103,51 +96,20 @@ function scriptsFor({ suspects: [{ commit }], evidence, lastGood, firstBad }) {
   };
 }
 
-const cached = new Map();
-
-/** As the Messages API bills these models: a marked prompt is cached only from 4,096 tokens on. */
-function inputUsage({ system, tools, messages, cache_control }) {
-  const tokens = tokensOf([system, tools, messages]) + TOOL_FRAMING_TOKENS;
-  const conversation = JSON.stringify(messages[0]);
-  const read = cached.get(conversation) ?? 0;
-  if (!cache_control || tokens < SMALLEST_CACHED) return { input_tokens: tokens };
-  cached.set(conversation, tokens);
-  return { input_tokens: 0, cache_read_input_tokens: read, cache_creation_input_tokens: tokens - read };
-}
-
 function reply(body, scripts) {
   const has = (name) => body.tools?.some((tool) => tool.name === name);
   const role = has('submit_finding') ? 'planner' : has('report') ? 'reader' : 'triager';
   const script = scripts[role] ?? scripts[body.messages[0].content[0].text.split(':')[0]];
-  const [name, input] = script[body.messages.length >> 1] ?? [];
-  const content = [
-    name
-      ? { type: 'tool_use', id: `t${body.messages.length}`, name, input }
-      : { type: 'text', text: 'repeat of 3: the tools are missing' },
-  ];
-  const usage = { ...inputUsage(body), output_tokens: tokensOf(content) + THINKING_TOKENS[role] };
-  return {
-    type: 'message',
-    id: 'm',
-    model: body.model,
-    role: 'assistant',
-    content,
-    stop_reason: name ? 'tool_use' : 'end_turn',
-    usage,
-  };
+  const call = script[body.messages.length >> 1];
+  return { calls: call && [call], text: 'repeat of 3: the tools are missing', thinkingTokens: THINKING_TOKENS[role] };
 }
 
-let scripts;
-const server = createServer(async (request, response) =>
-  response.setHeader('content-type', 'application/json').end(JSON.stringify(reply(await json(request), scripts))),
-);
 try {
   writeFileSync(env.CULPRIT_CONFIG, '{}');
   const verdicts = await culprit('example', 'example');
   const issue = verdicts.at(-1).issues[0];
-  scripts = scriptsFor((await culprit('investigate', issue))[0]);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const baseUrl = `http://127.0.0.1:${server.address().port}`;
+  const scripts = scriptsFor((await culprit('investigate', issue))[0]);
+  const { baseUrl } = await scriptedModel((body) => reply(body, scripts), { smallestCached: SMALLEST_CACHED });
   const models = {
     cheap: { model: 'anthropic/claude-haiku-4-5', baseUrl },
     frontier: { model: 'anthropic/claude-opus-4-6', baseUrl },
@@ -172,6 +134,5 @@ try {
     })),
   );
 } finally {
-  server.close();
   rmSync(scratch, { recursive: true, force: true });
 }

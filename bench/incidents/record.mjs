@@ -10,10 +10,9 @@ import { text } from 'node:stream/consumers';
 import { INCIDENTS } from './catalogue.mjs';
 import { planOf } from './plan.mjs';
 import { saveRecording } from './recording.mjs';
-import { TOOLCHAINS, writeTree } from './toolchains.mjs';
+import { clockAt, TOOLCHAINS, writeTree } from './toolchains.mjs';
 import { commandsOf, imageOf } from './workflow.mjs';
 
-const FAKETIME = process.env.LIBFAKETIME ?? '/usr/lib/x86_64-linux-gnu/faketime/libfaketimeMT.so.1';
 /** A program is on the job's PATH only if the workflow installs its package. */
 const PACKAGE_OF = { zip: 'zip', jq: 'jq', msgfmt: 'gettext', 'pkg-config': 'pkgconf' };
 /** The name under which the loopback server appears in recordings. */
@@ -38,11 +37,6 @@ function systemPath(root, install) {
   return bin;
 }
 
-function offsetTo(date) {
-  const seconds = Math.round((Date.parse(`${date}T00:02Z`) - Date.now()) / 1000);
-  return seconds < 0 ? String(seconds) : `+${seconds}`;
-}
-
 const neutral = (output, root, address) =>
   output
     .replaceAll(`${root}/job`, '/home/runner')
@@ -58,7 +52,7 @@ async function runJob(root, { name, language }, { tree, world }) {
   writeTree(folder, tree);
   const { server, address } = await startHost(world.host);
   const failingHost = world.host === 200 ? undefined : `http://${address}`;
-  const clock = { LD_PRELOAD: FAKETIME, FAKETIME: offsetTo(world.date), NO_FAKE_STAT: '1' };
+  const clock = clockAt(world.date);
   const tools = TOOLCHAINS[language].enter({ root, folder, image: imageOf(tree, world), failingHost, clock });
   const [install, ...commands] = commandsOf(tree);
   const PATH = [tools.bin ?? [], systemPath(root, install)].flat().join(':');
@@ -85,7 +79,6 @@ async function record(root, incident, name, state) {
   throw new Error(`${incident.name}: "${name}" should ${state.passes ? 'pass' : 'fail'}\n${steps.at(-1).output}`);
 }
 
-if (!existsSync(FAKETIME)) throw new Error(`${FAKETIME} is missing. Install libfaketime, or set LIBFAKETIME.`);
 const chosen = INCIDENTS.filter(({ name }) => name.includes(process.argv[2] ?? ''));
 for (const project of new Set(chosen.map((incident) => incident.project))) {
   const root = mkdtempSync(join(tmpdir(), 'culprit-record-'));

@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 /** What the two runner images stand for. */
-const IMAGES = {
+export const IMAGES = {
   'ubuntu-22.04': { python: '3.11.7', jdk: '/usr/lib/jvm/java-17-openjdk-amd64' },
   'ubuntu-24.04': { python: '3.12.1', jdk: '/usr/lib/jvm/temurin-25-jdk-amd64' },
 };
@@ -22,6 +22,22 @@ function zip(archive, tree) {
   writeTree(staging, tree);
   execFileSync('zip', ['-qrD', archive, '.'], { cwd: staging });
   rmSync(staging, { recursive: true });
+}
+
+export function pythonIn(root, image) {
+  const bin = `${homedir()}/.pyenv/versions/${IMAGES[image].python}/bin`;
+  const pytest = `${root}/tools/site-packages`;
+  if (!existsSync(pytest))
+    execFileSync(`${bin}/pip`, ['install', '-q', '--target', pytest, 'pytest'], { stdio: 'pipe' });
+  return { bin, pytest };
+}
+
+/** The variables that make a program see this date. */
+export function clockAt(date) {
+  const library = process.env.LIBFAKETIME ?? '/usr/lib/x86_64-linux-gnu/faketime/libfaketimeMT.so.1';
+  if (!existsSync(library)) throw new Error(`${library} is missing. Install libfaketime, or set LIBFAKETIME.`);
+  const seconds = Math.round((Date.parse(`${date}T00:02Z`) - Date.now()) / 1000);
+  return { LD_PRELOAD: library, FAKETIME: seconds < 0 ? String(seconds) : `+${seconds}`, NO_FAKE_STAT: '1' };
 }
 
 /** `root` holds `packages`, `tools` and the `job` folder, which is emptied before each run. `clock` fakes the date. */
@@ -47,9 +63,7 @@ export const TOOLCHAINS = {
         [`${name}-${version}.dist-info/RECORD`]: '',
       }),
     enter({ root, image, failingHost, clock }) {
-      const bin = `${homedir()}/.pyenv/versions/${IMAGES[image].python}/bin`;
-      const pytest = `${root}/tools/site-packages`;
-      if (!existsSync(pytest)) execFileSync(`${bin}/pip`, ['install', '-q', '--target', pytest, 'pytest']);
+      const { bin, pytest } = pythonIn(root, image);
       const target = `${root}/job/site-packages`;
       const index = failingHost
         ? { PIP_INDEX_URL: `${failingHost}/simple`, PIP_RETRIES: '2' }

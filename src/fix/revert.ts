@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { isTestFile } from '../loop/paths.ts';
-import { listOf } from './git/git.ts';
-import { type Hunk, hunksBetween, textWith, treeWith } from './git/hunks.ts';
+import { type Hunk, hunksAgainst, textWith, treeWith } from './git/hunks.ts';
 import type { Worktree } from './git/worktree.ts';
 import { testsIn } from './tampering.ts';
 
@@ -9,29 +8,6 @@ import { testsIn } from './tampering.ts';
 const MAX_TRIES = 60;
 const SINGLES = 12;
 const PAIRS_AMONG = 6;
-
-/** Undoes a commit on top of another. Lines that later commits have changed stay as they are. */
-async function treeWithout(worktree: Worktree, base: string, commit: string): Promise<string> {
-  const { git } = worktree;
-  await worktree.clean({ withCaches: false });
-  await git('reset', '--quiet', '--hard', base);
-  await git.maybe(
-    '-c',
-    'user.name=Culprit',
-    '-c',
-    'user.email=culprit@localhost',
-    'revert',
-    '--no-commit',
-    '--mainline=1',
-    '--strategy-option=ours',
-    commit,
-  );
-  const conflicted = listOf(await git('diff-files', '-z', '--name-only', '--diff-filter=U'));
-  if (conflicted.length > 0) await git('reset', '--quiet', base, '--', ...conflicted);
-  const tree = await worktree.staged();
-  await git('reset', '--quiet', '--hard', base);
-  return tree;
-}
 
 function isInTest(hunk: Hunk): boolean {
   const { file, edit } = hunk;
@@ -77,7 +53,7 @@ export async function smallestRevert(
   { base, commit, output }: { base: string; commit: string; output: string },
   passes: (tree: string) => Promise<boolean>,
 ): Promise<Revert | undefined> {
-  const every = await hunksBetween(worktree, base, await treeWithout(worktree, base, commit));
+  const every = await hunksAgainst(worktree, commit, base);
   const rank = ({ file: { path } }: Hunk): number =>
     output.includes(basename(path)) ? 0 : /\.(?:md|rst|adoc)$/.test(path) ? 2 : 1;
   const hunks = every.filter((hunk) => !isInTest(hunk)).sort((a, b) => rank(a) - rank(b));

@@ -12,6 +12,10 @@ const SECRETS_AT_HOME =
   .bashrc .zshrc .profile .bash_profile .zshenv .bash_history .zsh_history .password-store .local/share/keyrings .mozilla
   .cache/huggingface/token Library/Keychains`.split(/\s+/);
 
+/** Maven takes a proxy's password only from its settings. The proxy is the sandbox's own. */
+const MAVEN_PROXY = `IFS=':/@' read -r _ _ _ user password host port <<< "$HTTPS_PROXY"; mkdir -p ~/.m2
+printf '<settings><proxies><proxy><username>%b</username><password>%s</password><host>%s</host><port>%s</port></proxy></proxies></settings>' "\${user//%/\\\\x}" "$password" "$host" "$port" > ~/.m2/settings.xml`;
+
 export interface Confinement extends Places {
   /** Inside the worktree, and still closed to writing. */
   readOnly: string[];
@@ -60,7 +64,8 @@ export class Sandbox {
     SandboxManager.updateConfig({ ...this.#config, network: { allowedDomains: hosts, deniedDomains: [] } });
     // Loopback inside is the sandbox's own, so a registry on this machine is reached through the proxy as well.
     const isOnThisMachine = hosts.some((host) => /^(?:localhost|127\.)/.test(host));
-    return SandboxManager.wrapWithSandbox(isOnThisMachine ? `unset NO_PROXY no_proxy; ${command}` : command);
+    const first = [isOnThisMachine && 'unset NO_PROXY no_proxy', /\bmvnw?\b/.test(command) && MAVEN_PROXY];
+    return SandboxManager.wrapWithSandbox([...first, command].filter(Boolean).join('\n'));
   }
 
   afterCommand(): void {
