@@ -1,5 +1,5 @@
 import type { Line } from '../logs/line.ts';
-import { quoted } from './running/shell.ts';
+import { quoted } from '../loop/shell/words.ts';
 
 /** A formatter's check, and how to turn it into the command that writes. */
 const CHECKS: [call: RegExp, writing: (call: string) => string][] = [

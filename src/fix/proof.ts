@@ -13,7 +13,6 @@ export interface Proof {
 }
 
 const failed = (why: string, trial?: Trial): Proof => ({ standing: 'failed', why, trial });
-const total = (trial: Trial | undefined): number => (trial?.tests ? trial.tests.passed + trial.tests.failed : 0);
 
 /** Judges a change from fresh runs of the command that failed, and never from anyone's word. */
 export class Prover {
@@ -66,6 +65,8 @@ export class Prover {
   async #judge(tree: string, times: number, { againstWeakening = false } = {}): Promise<Proof> {
     const { failure, otherFailure } = this.#before;
     const first = failure ?? otherFailure;
+    // Runners count a failure with its file or suite as well, so only the passes are compared.
+    const due = (first?.tests?.passed ?? 0) + Number(Boolean(failure?.tests?.failed) && this.#trials.isOfTests);
     let why = '';
     for (let pass = 0; pass < times; pass++) {
       const trial = await this.#trials.of(tree);
@@ -81,8 +82,9 @@ export class Prover {
         return { standing: 'doubtful', why: judgement.why };
       if (!judgement.done) return failed(pass > 0 ? `Run ${pass + 1} failed: ${judgement.why}` : judgement.why, trial);
       if (trial.outcome === 'same') return failed('The symptom still shows.', trial);
-      if (total(trial) < total(first) && !trial.tests?.isAtLeast)
-        return failed(`Only ${total(trial)} of the ${total(first)} tests ran.`, trial);
+      const passed = trial.tests?.passed ?? 0;
+      if (passed < due && !trial.tests?.isAtLeast)
+        return failed(`Only ${passed} tests passed, of at least ${due}.`, trial);
       why = judgement.why;
     }
     return { standing: 'proven', why };

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { clip } from '../logs/line.ts';
 import { testCommandOf } from '../loop/done/test-command.ts';
+import { quoted } from '../loop/shell/words.ts';
 import { type Case, Stop } from './case.ts';
 import type { JobStep } from './job-steps.ts';
-import { quoted } from './running/shell.ts';
 
 const INSTALLS =
   /\b(?:(?:npm|pnpm|yarn|bun) (?:ci|i|install)|pip3? install|(?:poetry|pipenv|pdm|bundle|composer) install|uv (?:sync|venv)|-m venv|go mod download|cargo fetch|mix deps\.get|dotnet restore|make (?:deps|install-deps|setup|bootstrap))\b|^yarn(?: --[\w-]+)*$/m;

@@ -70,7 +70,9 @@ export async function byRevert({
     prover.passes(tree),
   );
   if (!revert)
-    return void journal.note(`  Undoing ${shortCommit(commit)}, but for its tests, does not make the command pass.`);
+    return void journal.note(
+      `  Undoing ${shortCommit(commit)}, but for its tests, does not make the command pass. If it fails for two reasons, narrow it with --test.`,
+    );
   const isWhole = revert.undone === revert.of;
   return {
     kind: 'revert',

@@ -74,6 +74,10 @@ export class Trials {
     return this.#trialOf(run, { isSetup: false, ms });
   }
 
+  get isOfTests(): boolean {
+    return this.#symptoms.some(({ kind }) => kind === 'test');
+  }
+
   get timeoutMs(): number | undefined {
     return this.#longestMs && Math.max(LEAST_TIMEOUT_MS, this.#longestMs * SLACK);
   }

@@ -42,6 +42,14 @@ describe.runIf(HAS_SANDBOX)('a fix with no model', () => {
     expect(Object.values(await shop.triage(shop.job()))).toMatchObject([{ verdict: 'regression' }]);
   });
 
+  it("is not misled by a runner that counts a failure's file as well", async () => {
+    const summary = `import { withTax } from './tax.js';
+      if (withTax(10) === 12) console.log('Test Files  1 passed (1)\\nTests  1 passed (1)');
+      else { console.log('Test Files  1 failed (1)\\nTests  1 failed (1)'); throw new Error('the tax was not added'); }`;
+    const shop = await new Shop({ ...SHOP, 'check.js': summary }, 'node check.js').breakWith();
+    expect(await shop.fix()).toMatchObject({ fixed: true });
+  });
+
   it('never undoes a test or a pull request, and runs no fork unattended', async () => {
     const wrongTest = await new Shop().breakWith({ 'tax.test.js': SHOP['tax.test.js'].replace('12', '13') });
     expect(await wrongTest.fix()).toMatchObject({

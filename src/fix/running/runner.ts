@@ -3,11 +3,11 @@ import { safeText } from '../../logs/read/redact.ts';
 import type { TestRun } from '../../loop/done/judge.ts';
 import { runCommand } from '../../loop/done/run.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { quoted } from '../../loop/shell/words.ts';
 import { Stop } from '../case.ts';
 import type { Command } from '../recipe.ts';
 import { environmentIn, type Places, registriesIn } from './environment.ts';
 import type { Sandbox } from './sandbox.ts';
-import { quoted } from './shell.ts';
 
 /** A command that may not run. A model is told so and goes on; for the job's own, the fix stops. */
 export class Refused extends Stop {}

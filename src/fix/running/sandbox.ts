@@ -5,16 +5,13 @@ import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox
 import { rgPath } from '@vscode/ripgrep';
 import { runCommand } from '../../loop/done/run.ts';
 import { environmentIn, type Places } from './environment.ts';
+import { preludeFor } from './prelude.ts';
 
 const SECRETS_AT_HOME =
   `.ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .yarnrc.yml .pypirc .git-credentials .gitconfig .config
   .cargo/credentials .cargo/credentials.toml .m2/settings.xml .gradle/gradle.properties .gem/credentials .claude .claude.json .codex
   .bashrc .zshrc .profile .bash_profile .zshenv .bash_history .zsh_history .password-store .local/share/keyrings .mozilla
   .cache/huggingface/token Library/Keychains`.split(/\s+/);
-
-/** Maven takes a proxy's password only from its settings. The proxy is the sandbox's own. */
-const MAVEN_PROXY = `IFS=':/@' read -r _ _ _ user password host port <<< "$HTTPS_PROXY"; mkdir -p ~/.m2
-printf '<settings><proxies><proxy><username>%b</username><password>%s</password><host>%s</host><port>%s</port></proxy></proxies></settings>' "\${user//%/\\\\x}" "$password" "$host" "$port" > ~/.m2/settings.xml`;
 
 export interface Confinement extends Places {
   /** Inside the worktree, and still closed to writing. */
@@ -62,10 +59,7 @@ export class Sandbox {
   /** The command that runs this one inside, able to reach only these hosts. Commands must run one at a time. */
   wrap(command: string, hosts: string[]): Promise<string> {
     SandboxManager.updateConfig({ ...this.#config, network: { allowedDomains: hosts, deniedDomains: [] } });
-    // Loopback inside is the sandbox's own, so a registry on this machine is reached through the proxy as well.
-    const isOnThisMachine = hosts.some((host) => /^(?:localhost|127\.)/.test(host));
-    const first = [isOnThisMachine && 'unset NO_PROXY no_proxy', /\bmvnw?\b/.test(command) && MAVEN_PROXY];
-    return SandboxManager.wrapWithSandbox([...first, command].filter(Boolean).join('\n'));
+    return SandboxManager.wrapWithSandbox([...preludeFor(command, hosts), command].join('\n'));
   }
 
   afterCommand(): void {

@@ -67,6 +67,8 @@ export function argumentsOf(word: Word, expander: Expander): string[] {
   return /["']/.test(word.text) ? fields : fields.filter(Boolean);
 }
 
+export const quoted = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
 /** Writes arguments so that a shell reads them back unchanged. */
-export const shellLine = (argv: readonly string[]): string =>
-  argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+export const shellLine = (argv: readonly string[]): string => argv.map(quoted).join(' ');
