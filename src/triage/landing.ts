@@ -7,14 +7,17 @@ import { listIssues, markResolved } from '../store/postgres/issues.ts';
 import type { Sql } from '../store/postgres/sql.ts';
 import type { History } from './history.ts';
 
-/** Equal for a commit and its squashed or rebased copy. */
+/** A mark for each file. A squashed or rebased copy of a commit has all of them, and may have more. */
 export const changeOf = ({ files }: Commit): string =>
-  fingerprintOf(JSON.stringify(files.map(({ path, added, removed }) => [path, added, removed]).sort()));
+  files.map(({ path, added, removed }) => fingerprintOf(JSON.stringify([path, added, removed]))).join(' ');
+
+const isCopy = (change: string, fix: PendingFix): boolean =>
+  fix.change.split(' ').every((mark) => change.includes(mark));
 
 async function landedAs(fix: PendingFix, tip: string, commits: Commits): Promise<string | null | undefined> {
   if (await commits.holds(tip, fix.commit)) return fix.commit;
   const since = await commits.between(fix.absentFrom, tip);
-  return since && (since.findLast((commit) => changeOf(commit) === fix.change)?.hash ?? null);
+  return since && (since.findLast((commit) => isCopy(changeOf(commit), fix))?.hash ?? null);
 }
 
 /** Resolves each issue whose fix CI has now run on the default branch. It comes before judging, so a return is a regression. */
