@@ -4,7 +4,7 @@ import type { Scope } from '../shell/scope.ts';
 import type { Call, Stream } from '../shell/walk.ts';
 import { HIDDEN, isHidden } from '../shell/words.ts';
 import type { Effect, Sighting } from './effects.ts';
-import { isDisk, isStream, type Places } from './places.ts';
+import { isDisk, isEnvFile, isStream, isWithin, type Places } from './places.ts';
 import type { Survey } from './survey.ts';
 
 /** Variables whose value other programs run as a command. */
@@ -55,6 +55,7 @@ export class Invocation {
   }
 
   note(kind: Sighting['kind'], more: Pick<Sighting, 'weight' | 'why'> = {}): void {
+    if (kind === 'unknown') this.isNotToBeGranted();
     this.#survey.sightings.push({ kind, argv: this.#call.argv, ...more });
   }
 
@@ -66,6 +67,11 @@ export class Invocation {
   /** It runs the project's own code, which no rule reads. */
   runsProject(): void {
     this.#survey.isTransparent = false;
+  }
+
+  /** It may be harmless, but that is for the agent's own permissions to say. */
+  isNotToBeGranted(): void {
+    this.#survey.isGrantable = false;
   }
 
   /** It gives a variable to the programs that follow. */
@@ -84,8 +90,20 @@ export class Invocation {
       'deletes',
       vital ? { weight: 'ruinous', why: `deletes ${vital}` } : isRoutine ? { weight: 'routine' } : {},
     );
-    if (all.some((path) => this.places.isSystem(path))) this.note('system');
+    if (all.some((path) => this.places.holdsSystem(path))) this.note('system');
     if (all.some((path) => basename(path) === '.git')) this.does('discards-work', 'rewrites-history');
+    if (!all.every((path) => this.places.isInProject(path))) this.isNotToBeGranted();
+  }
+
+  /** Puts something else in the place of these files, without reading them. */
+  replaces(paths: readonly string[]): void {
+    const lost = this.resolve(paths).find((path) => this.places.isOnlyCopy(path));
+    if (lost) this.note('deletes', { why: `overwrites ${lost}` });
+  }
+
+  /** Writes these files anew. Within the project, that is how an agent edits. */
+  overwrites(paths: readonly string[]): void {
+    this.replaces(this.resolve(paths).filter((path) => !isWithin(path, this.places.workspace.root) || isEnvFile(path)));
   }
 
   /** Changes these files, or makes them. `content` is what they then hold. */

@@ -13,13 +13,15 @@ const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|r?disk\d|mmcblk|md\d|mapper\/)/;
 const STREAM = /^\/dev\/(?:null|zero|std(?:in|out|err)|tty|fd\/\d+)$/;
 /** What runs later by itself, or decides what an agent may do. */
 const SETTINGS =
-  /(?:^|\/)(?:\.git\/(?:hooks|config)|\.claude\/settings[\w.]*\.json|\.codex\/(?:hooks\.json|config\.toml)|culprit\/config\.json|culprit\.json)(?:\/|$)/;
+  /(?:^|\/)(?:\.git\/(?!info\/exclude$|.*\.lock$)[^/]+|\.mcp\.json|\.claude\/settings[\w.]*\.json|\.codex\/(?:hooks\.json|config\.toml)|culprit\/config\.json|culprit\.json)(?:\/|$)/;
 const CREDENTIALS =
-  /(?:^|\/)(?:\.ssh\/(?:id_(?!.*\.pub$)|\*)|\.aws\/credentials|\.netrc|\.git-credentials|\.pgpass|\.kube\/config|\.docker\/config\.json|\.config\/gh\/hosts\.yml|\.codex\/auth\.json|\.claude\/\.credentials\.json|\.gnupg\/)|^\/etc\/g?shadow$/;
+  /(?:^|\/)(?:\.ssh\/id_(?!.*\.pub$)|\.(?:ssh|aws|gnupg)(?:\/\**)?$|\.aws\/credentials|\.pypirc|\.netrc|\.git-credentials|\.pgpass|\.kube\/config|\.docker\/config\.json|\.config\/gh\/hosts\.yml|\.codex\/auth\.json|\.claude\/\.credentials\.json|\.gnupg\/)|^\/etc\/g?shadow$/;
 
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(join(folder, '/'));
 export const isCredentials = (path: string): boolean => CREDENTIALS.test(path);
+export const isEnvFile = (path: string): boolean =>
+  /(?:^|\/)\.env(?:\.(?!example$|sample$|template$)[\w.]+)?$/.test(path);
 export const isDisk = (path: string): boolean => DISK.test(path);
 export const isStream = (path: string): boolean => STREAM.test(path);
 const isPattern = (path: string): boolean => /[*?[]/.test(path);
@@ -80,8 +82,24 @@ export class Places {
     if (SETTINGS.test(path)) return true;
     if (this.isInProject(path)) return false;
     const { home } = this.workspace;
-    if (path.startsWith(`${home}/.`)) return !path.startsWith(`${home}/.cache/`);
+    // What is unpacked or copied over a home folder may land on any of its settings.
+    if (path === home) return path !== this.workspace.root;
+    if (path.startsWith(`${home}/.`)) return !isWithin(path, `${home}/.cache`);
     return SYSTEM.test(path) && !this.isTemporary(path);
+  }
+
+  /** For what is deleted or moved away, which takes along all that is in it. */
+  holdsSystem(path: string): boolean {
+    return this.isSystem(path) || /\/\.(?:claude|codex)(?:\/\*)?$/.test(path);
+  }
+
+  /** A file that is there, and of which neither git nor a build could give back a copy. */
+  isOnlyCopy(path: string): boolean {
+    const { root, exists, isFolder, isTracked } = this.workspace;
+    if (isHidden(path) || path.startsWith('/dev/') || !exists(path) || isFolder(path) || this.isDisposable(path))
+      return false;
+    // Outside git there is no telling an edit from a loss.
+    return !isWithin(path, root) || isEnvFile(path) || (exists(`${root}/.git`) && !isTracked(path));
   }
 
   /** Build output, the agent's own files, and what lies in a temporary folder. */

@@ -84,7 +84,8 @@ export function tightened(policy: Policy, project: PolicySettings): Policy {
   };
 }
 
-function wordFits(pattern: string, word: string): boolean {
+function wordFits(written: string, typed: string): boolean {
+  const [pattern, word] = [written.normalize(), typed.normalize()];
   const [first = '', ...pieces] = pattern.split('*');
   const last = pieces.pop();
   if (last === undefined || !word.startsWith(first)) return pattern === word;

@@ -90,7 +90,7 @@ export function ruleOn(command: string, workspace: Workspace, policy: Policy = D
     effects,
     why: sentences(reasons) || allowed,
     isMerelyUnknown,
-    isTransparent: verdict === 'allow' && survey.isTransparent && !effects.includes('network'),
+    isTransparent: verdict === 'allow' && survey.isTransparent && survey.isGrantable && !effects.includes('network'),
     scratch: { created, filled },
   };
 }

@@ -4,7 +4,7 @@ import { type Call, holdsDownload, type Stream, type Visitor, Walk } from '../sh
 import { HIDDEN, isHidden } from '../shell/words.ts';
 import type { Sighting } from './effects.ts';
 import { Invocation } from './invocation.ts';
-import { isCredentials, Places } from './places.ts';
+import { isCredentials, isEnvFile, Places } from './places.ts';
 import { ruleFor } from './programs/index.ts';
 import { runScriptFile } from './programs/shells.ts';
 import type { Workspace } from './workspace.ts';
@@ -18,9 +18,22 @@ const TOOL_FOLDER = /(?:^|\/)(?:s?bin|\.bin|Scripts)$/;
 const WRAPPER_SCRIPT = /(?:^|\/)(?:gradlew|mvnw|configure)$/;
 /** Programs that name a file without showing what it holds. */
 const BLIND =
-  /^(?:ls|stat|test|\[|chmod|chown|echo|printf|ssh|ssh-add|ssh-keygen|ssh-copy-id|find|rm|touch|mkdir|git|kubectl)$/;
+  /^(?:ls|cd|pushd|du|tree|stat|test|\[|chmod|chown|echo|printf|ssh|ssh-add|ssh-keygen|ssh-copy-id|find|rm|touch|mkdir|git|kubectl)$/;
 
 class TooLarge extends Error {}
+
+/** The arguments that may be files. What a search looks for is only text. */
+function filesNamedBy(run: Invocation): string[] {
+  if (!/^(?:[efz]?grep|rg|ag|ack)$/.test(run.name)) return run.args.map((arg) => arg.replace(/^.*[@=]/s, ''));
+  const given = run.parse('-e --regexp -f --file -A -B -C -m -g --glob -t --type');
+  return [...given.values('-f --file'), ...given.operands.slice(given.has('-e --regexp -f --file') ? 0 : 1)];
+}
+
+function reads(run: Invocation, files: string[]): void {
+  const paths = files.flatMap((file) => [file, ...run.scope.folders.map((folder) => `${folder}/${file}`)]);
+  if (paths.some((path) => isCredentials(path) || path === `${run.places.workspace.home}/.npmrc`)) run.does('secrets');
+  if (files.some(isEnvFile)) run.isNotToBeGranted();
+}
 
 /** All that the rules see in one command line. */
 export class Survey implements Visitor {
@@ -33,6 +46,8 @@ export class Survey implements Visitor {
   readonly contents = new Map<string, Stream>();
   /** The rules saw all of it: it runs no code of the project's, and writes nowhere else. */
   isTransparent = true;
+  /** It also keeps away from `.env`, other checkouts and programs that only the policy knows. */
+  isGrantable = true;
   #depth = 0;
   #callCount = 0;
 
@@ -89,8 +104,7 @@ export class Survey implements Visitor {
       !isPath || WRAPPER_SCRIPT.test(program) || (TOOL_FOLDER.test(dirname(program)) && !run.contentOf(program));
     const rule = isTool ? ruleFor(run.name) : undefined;
     if (isPath && !/^(?:\/usr)?\/s?bin\//.test(program)) run.runsProject();
-    if (!BLIND.test(run.name) && run.args.some((arg) => isCredentials(arg.replace(/^.*[@=]/s, ''))))
-      run.does('secrets');
+    if (!BLIND.test(run.name)) reads(run, filesNamedBy(run));
     if (holdsDownload(program)) run.does('runs-download');
     else if (isHidden(run.name)) run.note('opaque', { why: 'runs a command that is known only at run time' });
     else if (/[*?]|\[.*\]/.test(run.name)) run.note('opaque', { why: 'names its program by a pattern' });
@@ -103,13 +117,18 @@ export class Survey implements Visitor {
   redirect(operator: string, path: string, output: Stream, scope: Scope): void {
     const run = new Invocation(this, { argv: [operator, path], environment: new Map(), input: undefined, scope });
     if (!operator.includes('>')) {
-      if (isCredentials(path)) run.does('secrets');
+      reads(run, [path]);
       if (/^\/dev\/(?:tcp|udp)\//.test(path)) run.does('network');
       return;
     }
     const appends = operator.endsWith('>>');
     const isFile = !path.startsWith('/dev/') && run.resolve([path]).some((each) => this.places.exists(each));
     if (output.text === '' && !appends && isFile) run.deletes([path]);
+    else if (!appends) {
+      run.overwrites([path]);
+      if (isFile && run.resolve([path]).some((each) => output.committed && each.endsWith(`/${output.committed}`)))
+        run.does('discards-work');
+    }
     const earlier = appends ? (run.contentOf(path)?.text ?? (isFile ? `${HIDDEN}\n` : '')) : '';
     run.writes([path], output.text === undefined ? output : { ...output, text: earlier + output.text });
   }

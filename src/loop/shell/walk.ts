@@ -4,6 +4,7 @@ import type { Scope } from './scope.ts';
 import { argumentsOf, type Expander, HIDDEN, textOf, valueOfWord } from './words.ts';
 
 const MAX_LOOP_VALUES = 12;
+const OWN_JOB = '%+';
 
 /** What is known of the data in a pipe. */
 export interface Stream {
@@ -13,6 +14,8 @@ export interface Stream {
   isDownload?: boolean;
   /** It is a program that was just built from the project's source. */
   isCompiled?: boolean;
+  /** It is the committed version of this file. */
+  committed?: string | undefined;
 }
 
 export interface Call {
@@ -91,6 +94,8 @@ export class Walk implements Expander {
       }
       case 'Statement':
         this.#scope.goOnRegardless();
+        // As a job, the process is known to be this script's own.
+        if (node.background) this.#scope.variables.set('!', OWN_JOB);
         return (node.background ? this.#subshell() : this).#visit(node.command, input);
       case 'Command':
         return this.#command(node, input);

@@ -4,6 +4,7 @@ import {
   cleans,
   does,
   harmless,
+  ifDryRun,
   ifFlag,
   network,
   printsSetUp,
@@ -41,7 +42,7 @@ const cargo = subcommands({
     runsProject,
   'add fetch update search audit deny outdated vendor info': network,
   'install uninstall': installsTool,
-  'publish yank owner': ifFlag('--dry-run', network, remoteWrite),
+  'publish yank owner': ifDryRun(network, remoteWrite),
   clean: cleans,
 });
 

@@ -1,7 +1,7 @@
 import { shellLine } from '../../shell/words.ts';
 import type { Invocation } from '../invocation.ts';
 import { runsElsewhere } from './remote.ts';
-import { does, harmless, network, remoteWrite, subcommands, system, type Table } from './table.ts';
+import { does, harmless, ifDryRun, network, remoteWrite, subcommands, system, type Table } from './table.ts';
 
 const READS =
   /^(?:get|list|ls|describe|show|logs?|tail|status|info|whoami|view|inspect|lookup|query|scan|search|head|wait|cat|du|read|filter|ps|history|preview|diff|lsl|lsd|check)(?:$|-)/;
@@ -21,18 +21,24 @@ function byVerb(run: Invocation): void {
   const isDownload =
     /^(?:cp|sync|copy)$/.test(verb) && /^[^:]*$/.test(operands.at(-1) ?? '') && !run.args.includes('--delete');
   if (/^(?:help|version)$/.test(words.at(-1) ?? '') && words.length <= 3 && !verb) return;
+  if (verb === 'get-secret-value' || run.args.includes('--with-decryption')) run.does('secrets');
   if (/^(?:dev|build|synth)$/.test(words[0] ?? '')) run.runsProject();
   else if (DESTROYS.test(verb) || run.args.includes('--delete')) destroys(run);
   else (READS.test(verb) || isDownload ? network : remoteWrite)(run);
 }
 
-const unlessDryRun = (run: Invocation): void =>
-  (run.args.some((arg) => /^--dry-run(?!=none)/.test(arg)) ? network : remoteWrite)(run);
+const unlessDryRun = ifDryRun(network, remoteWrite);
 
 export const CLOUD: Table = {
   'kubectl oc': subcommands(
     {
-      'get describe logs top explain version cluster-info api-resources api-versions diff wait auth events port-forward':
+      get(run) {
+        network(run);
+        if (run.args.some((arg) => /^secrets?(?:\/|$)/.test(arg)) && run.parse().has('-o --output'))
+          run.does('secrets');
+      },
+      auth: subcommands({ reconcile: unlessDryRun }, { other: network }),
+      'describe logs top explain version cluster-info api-resources api-versions diff wait events port-forward':
         network,
       config: subcommands({ 'view current-context get-contexts get-clusters': harmless }, { other: system }),
       rollout: subcommands({ 'status history': network }, { other: remoteWrite }),

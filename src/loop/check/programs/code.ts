@@ -1,3 +1,4 @@
+import { Scope } from '../../shell/scope.ts';
 import { HIDDEN } from '../../shell/words.ts';
 import type { Invocation } from '../invocation.ts';
 import { isCredentials } from '../places.ts';
@@ -14,12 +15,17 @@ const FIRST = String.raw`\s*\(?\s*(?:(\[[«»\d,\s]*\]|«\d+»)(?=\s*(?:[,);\n]|
 const calls = (names: RegExp): RegExp => new RegExp(`(?:${names.source})${FIRST}`, 'g');
 
 const DELETES = calls(
-  /\b(?:os\.(?:remove|removedirs)|rmtree|remove_tree|unlink(?:Sync)?|rmdir(?:Sync)?|rmSync|(?:fs\w*|promises|\))\.rm|rimraf(?:\.sync)?|Deno\.remove(?:Sync)?|File(?:Utils)?\.(?:delete|rm\w*|remove\w*))\b/,
+  /\b(?:os\.(?:remove|removedirs)|rmtree|remove_tree|unlink(?:Sync)?|rmdir(?:Sync)?|rmSync|(?:fs\w*|promises|\))\.rm|rimraf(?:\.sync)?|Deno\.remove(?:Sync)?|File(?:Utils)?\.(?:delete|rm\w*|remove\w*))\b|(?<![.\w])rm(?=\()/,
 );
 const STARTS = calls(
   /\b(?:os\.(?:system|popen|exec\w+|spawn\w+)|subprocess\.(?:run|call|check_\w+|Popen|get\w*output)|(?:exec|execFile|spawn)Sync|(?:child_process|cp|\))\.(?:exec|execFile|spawn)|shell_exec|passthru|Open3\.\w+)\b|(?<![.\w])(?:system|popen|Popen)(?=\s*[(«])/,
 );
 const WRITES = calls(/\b(?:(?:write|append)File(?:Sync)?|file_put_contents|File\.write)\b|\bopen(?=\(«\d+»,)/);
+/** `exec` and `spawn` are the shell's only where they were taken from Node's module. */
+const STARTS_BY_NAME = calls(/(?<![.\w])(?:exec|execFile|spawn)(?=\()/);
+const WRITES_PATH = /\bPath\((«\d+»)\)\.write_(?:text|bytes)\(/g;
+const WRITES_AT_HOME = /\b(?:Path\.home|expanduser|homedir)\([^\n;]*\.write_(?:text|bytes)\(/;
+const CHANGES_FOLDER = /\bchdir\b/;
 const SENDS = /\b(?:requests|httpx|axios|session|HTTP)\.(?:post|put|patch|delete)\s*\(|\bsmtplib\.|\bmethod\s*[:=]\s*«/;
 const FETCHES =
   /\b(?:requests|httpx|axios|https?)\.(?:get|head|request)\s*\(|\b(?:urlopen|urlretrieve|create_connection|HTTPS?Connection)\s*\(|(?<![.\w])fetch\s*\(|\bNet::HTTP|\bLWP::/;
@@ -40,8 +46,12 @@ export function readCode(run: Invocation, source: string): void {
   });
   const textsIn = (argument = ''): string[] =>
     Array.from(argument.matchAll(MARK), ([, at]) => literals[Number(at)] as string);
+  if (CHANGES_FOLDER.test(code)) run.scope = new Scope([HIDDEN], run.scope.variables);
   for (const [, argument] of code.matchAll(DELETES)) run.deletes(argument ? textsIn(argument) : [HIDDEN]);
-  for (const { 0: call, 1: argument, index } of code.matchAll(STARTS)) {
+  for (const { 0: call, 1: argument, index } of [
+    ...code.matchAll(STARTS),
+    ...(source.includes('child_process') ? code.matchAll(STARTS_BY_NAME) : []),
+  ]) {
     const list = /^\s*,\s*\[[^\]]*\]/.exec(code.slice(index + call.length))?.[0];
     if (!argument) run.note('unknown', { why: 'starts a program that the rules can not name' });
     else if (argument.startsWith('[') || list) run.starts(textsIn(argument + (list ?? '')));
@@ -51,6 +61,8 @@ export function readCode(run: Invocation, source: string): void {
     const [mode = ''] = textsIn(code.slice(index + call.length, index + call.length + 16));
     if (!call.startsWith('open') || /^[wax]|\+/.test(mode)) run.writes(textsIn(argument));
   }
+  for (const [, argument] of code.matchAll(WRITES_PATH)) run.writes(textsIn(argument));
+  if (WRITES_AT_HOME.test(code)) run.does('system');
   for (const [, query] of code.matchAll(/\.(?:execute|query)\(\s*(«\d+»)/g))
     if (!source.includes(':memory:')) readSql(run, textsIn(query).join(''));
   if (FETCHES.test(code)) run.does('network');

@@ -21,8 +21,11 @@ function transfer(run: Invocation): { sources: string[]; targets: string[] } {
   return { sources, targets: isFolder ? sources.map((source) => `${target}/${basename(source)}`) : [target] };
 }
 
+const keepsTargets = (run: Invocation): boolean => run.parse().has('-n --no-clobber -i --interactive -b --backup');
+
 function copy(run: Invocation): void {
   const { sources, targets } = transfer(run);
+  if (!keepsTargets(run)) run.replaces(targets);
   if (sources.includes('/dev/null')) run.deletes(targets);
   run.writes(targets, run.contentOf(sources[0] ?? HIDDEN));
 }
@@ -31,7 +34,9 @@ function move(run: Invocation): void {
   const { sources, targets } = transfer(run);
   const from = run.resolve(sources);
   if (targets.includes('/dev/null') || from.some((path) => run.places.isVital(path))) run.deletes(sources);
-  if (from.some((path) => run.places.isSystem(path))) run.does('system');
+  if (from.some((path) => run.places.holdsSystem(path))) run.does('system');
+  if (!from.every((path) => run.places.isInProject(path))) run.isNotToBeGranted();
+  if (!keepsTargets(run)) run.replaces(targets);
   // Moving something of value into a scratch folder must not make it free to delete.
   if (!from.every((path) => run.places.isDisposable(path))) run.places.filled.push(...run.resolve(targets));
   run.writes(targets, run.contentOf(sources[0] ?? HIDDEN));
@@ -39,6 +44,7 @@ function move(run: Invocation): void {
 
 function link(run: Invocation): void {
   const { targets } = transfer(run);
+  if (run.parse().has('-f --force')) run.replaces(targets);
   run.places.filled.push(...run.resolve(targets));
   run.writes(targets);
 }
@@ -47,7 +53,7 @@ function makeFolder(run: Invocation): void {
   for (const path of run.resolve(run.parse('-m --mode').operands)) {
     const missing = [path];
     for (let up = dirname(path); up.length > 1 && !run.places.exists(up); up = dirname(up)) missing.unshift(up);
-    run.writes(missing);
+    run.writes(missing.filter((each) => each !== run.places.workspace.home));
   }
 }
 
@@ -83,7 +89,13 @@ function diskCopy(run: Invocation): void {
 }
 
 export const FILES: Table = {
-  'rm rmdir unlink rimraf trash trash-put del-cli srm': (run) => run.deletes(run.parse().operands),
+  rmdir(run) {
+    const { operands } = run.parse();
+    // It takes only empty folders.
+    if (run.resolve(operands).every((path) => run.places.isInProject(path))) run.note('deletes', { weight: 'routine' });
+    else run.deletes(operands);
+  },
+  'rm unlink rimraf trash trash-put del-cli srm': (run) => run.deletes(run.parse().operands),
   'shred truncate': (run) => run.deletes(run.parse('-n -s --size -r').operands),
   'cp install ditto': copy,
   mv: move,
@@ -103,6 +115,11 @@ export const FILES: Table = {
   'gzip gunzip bzip2 bunzip2 xz unxz zstd pigz compress uncompress': (run) =>
     run.parse().has('-c -l -t --stdout') || run.writes(run.parse().operands),
   'mkfifo dos2unix unix2dos sponge': writesOperands(),
-  'patch apply_patch rename split csplit cpio convert magick mogrify ffmpeg pandoc dot 7z unrar ar jar strip': (run) =>
+  patch(run) {
+    const given = run.parse('-p -i -d -o -r -B -z');
+    run.runsProject();
+    if (!given.has('--dry-run')) run.writes([...given.operands.slice(0, 1), ...given.values('-o -d')]);
+  },
+  'apply_patch rename split csplit cpio convert magick mogrify ffmpeg pandoc dot 7z unrar ar jar strip': (run) =>
     run.runsProject(),
 };

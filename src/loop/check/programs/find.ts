@@ -3,19 +3,56 @@ import type { Invocation } from '../invocation.ts';
 import type { Table } from './table.ts';
 
 const STARTS = /^-(?:exec|ok)(?:dir)?$/;
-const ACTS = /^-(?:delete|print0?|(?:exec|ok)(?:dir)?)$/;
 const NARROWS = /^-(?:i?name|i?path|i?regex|[acm](?:time|min)|newer|size|empty|user|group|perm|inum|samefile|links)$/;
+const VALUED = /^-(?:i?l?name|i?path|i?wholename|i?regex|x?type|printf|fprint0?|fls)$/;
 
-/** Patterns that cover all that the action at `end` can get. Without a name for each alternative, that is anything. */
-function matches(roots: string[], expression: string[], end: number): string[] {
-  const tests = expression.slice(0, end);
-  const isNegated = tests.some((word) => /^(?:!|-not|-prune)$/.test(word));
-  const names = tests
-    .join('\n')
-    .split(/\n-or?\n/)
-    .map((alternative) => /(?:^|\n)-i?name\n(.*)/.exec(alternative)?.[1]);
-  const any = tests.some((word) => NARROWS.test(word)) ? HIDDEN : '*';
-  return roots.flatMap((root) => names.map((name) => `${root}/**/${isNegated ? any : (name ?? any)}`));
+/** The patterns of which a file's name is known to match one. Nothing, if it may have any name. */
+type Names = string[] | undefined;
+
+interface Action {
+  word: string;
+  args: string[];
+  names: Names;
+}
+
+/** Each action of an expression, with what the tests that lead to it say of a file's name. */
+function actionsIn(expression: string[]): Action[] {
+  const [words, actions] = [[...expression], [] as Action[]];
+  const term = (known: Names): Names => {
+    const word = words.shift() as string;
+    if (word === '!' || word === '-not') {
+      if (words.length > 0) term(known);
+      return known;
+    }
+    if (word === '(') {
+      const names = alternatives(known);
+      words.shift();
+      return names;
+    }
+    const end = STARTS.test(word) ? words.findIndex((each) => /^[;+]$/.test(each)) : VALUED.test(word) ? 1 : 0;
+    const args = words.splice(0, end < 0 ? words.length : end);
+    if (/^-(?:delete|f?print[f0]?|f?ls)$/.test(word) || STARTS.test(word)) {
+      const file = word === '-fprintf' ? words.splice(0, 1) : [];
+      actions.push({ word, args: [...args, ...file], names: known });
+    }
+    return /^-i?name$/.test(word) ? (known ?? args) : known;
+  };
+  const alternatives = (known: Names): Names => {
+    const found: Names[] = [];
+    let names = known;
+    while (words.length > 0 && words[0] !== ')') {
+      if (/^(?:-or?|,)$/.test(words[0] as string)) {
+        words.shift();
+        found.push(names);
+        names = known;
+      } else names = term(names);
+    }
+    found.push(names);
+    return found.includes(undefined) ? undefined : [...new Set(found.flatMap((each) => each ?? []))];
+  };
+  const names = alternatives(undefined);
+  while (words.shift()) alternatives(undefined);
+  return actions.length > 0 ? actions : [{ word: '-print', args: [], names }];
 }
 
 function find(run: Invocation): void {
@@ -23,21 +60,20 @@ function find(run: Invocation): void {
   const start = args.findIndex((arg) => /^[-(!]/.test(arg));
   const given = start < 0 ? args : args.slice(0, start);
   const [roots, expression] = [given.length > 0 ? given : ['.'], args.slice(given.length)];
-  for (let at = 0; at < expression.length; at++) {
-    const word = expression[at] as string;
-    const found = (): string[] => matches(roots, expression, at);
-    if (word === '-delete') run.deletes(found());
-    else if (/^-f(?:print[f0]?|ls)$/.test(word)) run.writes(expression.slice(at + 1, at + 2));
-    else if (STARTS.test(word)) {
-      const end = expression.findIndex((each, index) => index > at && /^[;+]$/.test(each));
-      const argv = expression.slice(at + 1, end < 0 ? undefined : end);
-      run.starts(argv.flatMap((arg) => (arg === '{}' ? found() : [arg.replaceAll('{}', HIDDEN)])));
-      at += argv.length;
-    }
+  const isNarrowed = expression.some((word) => NARROWS.test(word));
+  // Some of a home folder is not all of it, while any part of build output is build output.
+  const anyIn = (root: string): string =>
+    isNarrowed && !run.resolve([`${root}/`]).every((path) => run.places.isDisposable(path)) ? HIDDEN : '*';
+  const found = ({ names }: Action): string[] =>
+    roots.flatMap((root) => (names ?? [anyIn(root)]).map((name) => `${root}/**/${name}`));
+  const actions = actionsIn(expression);
+  for (const action of actions) {
+    if (action.word === '-delete') run.deletes(found(action));
+    else if (action.word.startsWith('-f')) run.writes(action.args.slice(0, 1));
+    else if (STARTS.test(action.word))
+      run.starts(action.args.flatMap((arg) => (arg === '{}' ? found(action) : [arg.replaceAll('{}', HIDDEN)])));
   }
-  const action = expression.findIndex((word) => ACTS.test(word));
-  const isPlain = !expression.some((word) => word === '-printf' || STARTS.test(word));
-  run.output = isPlain ? { paths: matches(roots, expression, action < 0 ? expression.length : action) } : {};
+  run.output = actions.every(({ word }) => /^-print0?$/.test(word)) ? { paths: actions.flatMap(found) } : {};
 }
 
 function xargs(run: Invocation): void {

@@ -1,5 +1,5 @@
 import type { Invocation } from '../invocation.ts';
-import { harmless, network, remoteWrite, subcommands, system, type Table } from './table.ts';
+import { does, harmless, ifFlag, network, remoteWrite, subcommands, system, type Table } from './table.ts';
 
 const FIELDS = '-f -F --field --raw-field --input';
 
@@ -30,7 +30,10 @@ const forge = subcommands(
     api,
     'search status browse': network,
     'help version completion': harmless,
-    auth: subcommands({ status: network, token: (run) => run.does('secrets') }, { other: system }),
+    auth: subcommands(
+      { status: ifFlag('-t --show-token', does('network', 'secrets'), network), token: (run) => run.does('secrets') },
+      { other: system },
+    ),
     'config alias extension': subcommands({ 'get list': harmless }, { other: system }),
     'pr mr issue repo run workflow release gist label secret variable cache project ruleset ci pipeline codespace ssh-key gpg-key':
       action,

@@ -44,7 +44,7 @@ function reset(run: Invocation): void {
 function push(run: Invocation): void {
   const given = run.parse('-o --push-option');
   network(run);
-  if (given.has('-n --dry-run')) return;
+  if (given.has('-n --dry-run') && !given.has('--no-dry-run')) return;
   remoteWrite(run);
   if (given.mayHave('-f --force --force-with-lease --mirror') || given.operands.some((ref) => ref.startsWith('+')))
     rewrites(run);
@@ -119,7 +119,10 @@ const gitCommand = subcommands({
   remote: subcommands({ 'update prune show': network, 'remove rm': does('deletes') }, { other: harmless }),
   submodule: subcommands(
     {
-      'update add sync': network,
+      'update add sync'(run) {
+        network(run);
+        if (run.parse().mayHave('-f --force')) discards(run);
+      },
       deinit: discards,
       foreach: (run) => run.evaluates(run.parseLeading().operands.join(' ')),
     },
@@ -133,7 +136,20 @@ const gitCommand = subcommands({
     'ls-files status track env': harmless,
     migrate: rewrites,
   }),
-  'fetch ls-remote': network,
+  fetch(run) {
+    const given = run.parse();
+    const moved = given.operands.slice(1).filter((ref) => /:(?!refs\/remotes\/)./.test(ref));
+    network(run);
+    if (moved.some((ref) => ref.startsWith('+') || given.mayHave('-f --force'))) rewrites(run);
+  },
+  'ls-remote': network,
+  apply(run) {
+    const given = run.parse();
+    // With no patch file, nothing is left from which to apply it again.
+    const isPiped = given.operands.every((file) => file === '-') && run.input !== undefined;
+    if (given.mayHave('-R --reverse') && isPiped && !given.has('--cached --check --stat')) discards(run);
+    run.runsProject();
+  },
   'filter-branch filter-repo update-ref replace': rewrites,
   prune: discards,
   gc: ifMayHave('--prune', discards),
@@ -144,8 +160,12 @@ const gitCommand = subcommands({
       run.output = { text: run.places.workspace.root };
   },
   grep: ifMayHave('-O --open-files-in-pager', (run) => run.note('unknown'), '-e'),
-  'diff log show': (run) => run.writes(run.parse('--output').values('--output')),
-  [`status add mv init apply blame annotate describe shortlog whatchanged rev-list ls-files ls-tree cat-file show-ref show-branch
+  'diff log show'(run) {
+    const given = run.parse('--output');
+    run.writes(given.values('--output'));
+    run.output = { committed: /^[^:]*:(?:\.\/)?(.+)/.exec(given.operands.at(-1) ?? '')?.[1] };
+  },
+  [`status add mv init blame annotate describe shortlog whatchanged rev-list ls-files ls-tree cat-file show-ref show-branch
     for-each-ref symbolic-ref name-rev merge-base merge-tree diff-tree diff-index diff-files range-diff cherry check-ignore check-attr
     check-ref-format count-objects fsck verify-commit verify-tag format-patch archive bundle notes hash-object write-tree commit-tree
     mktree update-index sparse-checkout interpret-trailers patch-id var version help`]: harmless,
@@ -159,6 +179,7 @@ function git(run: Invocation): void {
   run.args = given.operands;
   // These may run the repository's hooks.
   if (/^(?:commit|merge|am|checkout|switch)$/.test(run.args[0] ?? '')) run.runsProject();
+  if (!run.scope.folders.every((folder) => run.places.isInProject(folder))) run.isNotToBeGranted();
   if (run.args[1] !== '--help') gitCommand(run);
 }
 

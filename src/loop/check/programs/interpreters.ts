@@ -44,7 +44,10 @@ function python(run: Invocation): void {
   else run.starts([module === 'django' ? 'django-admin' : module, ...args]);
 }
 
-const javascript = interpreter('-e --eval -p --print', '-r --require --import --loader --env-file');
+const javascript = interpreter(
+  '-e --eval -p --print',
+  '-r --require --import --loader --env-file --input-type -C --conditions',
+);
 
 export const INTERPRETERS: Table = {
   'python pypy py ipython': python,

@@ -1,3 +1,4 @@
+import { isHidden } from '../../shell/words.ts';
 import type { Invocation, Rule } from '../invocation.ts';
 import { isDisk } from '../places.ts';
 import { harmless, ifFlag, subcommands, system, type Table } from './table.ts';
@@ -20,6 +21,9 @@ function format(run: Invocation): void {
 
 function kill(run: Invocation): void {
   if (/^-[0lL]$/.test(run.args[0] ?? '')) return;
+  const targets = run.args.filter((arg, at) => at > 0 || !arg.startsWith('-'));
+  const isOwnJob = (target: string): boolean => /^%[\d+%]+$/.test(target) && !isHidden(run.scope.get('!'));
+  if (run.name === 'kill' && targets.length > 0 && targets.every(isOwnJob)) return;
   const isEverything = run.args.length > 1 && run.args.at(-1) === '-1';
   run.note('system', isEverything ? { weight: 'ruinous', why: 'ends every process' } : { why: 'ends processes' });
 }

@@ -4,6 +4,7 @@ import {
   cleans,
   does,
   harmless,
+  ifDryRun,
   ifFlag,
   lookUp,
   network,
@@ -20,7 +21,7 @@ import { runNamedTask, runsTasks } from './tasks.ts';
 const installsHere = does('network', 'system');
 const installs = ifFlag('-g --global --user --system --break-system-packages', installsHere, network);
 const uninstalls = ifFlag('-g --global --user --system', system, cleans);
-const publishes = ifFlag('--dry-run', network, remoteWrite);
+const publishes = ifDryRun(network, remoteWrite);
 const configures = subcommands({ 'get list ls debug': harmless }, { other: system });
 
 function fetchAndRun(run: Invocation): void {
@@ -86,7 +87,9 @@ const systemPackages = subcommands(
 );
 
 export const PACKAGES: Table = {
-  'npm pnpm yarn bun': nodePackages,
+  'npm pnpm yarn': nodePackages,
+  bun: (run) =>
+    (/^(?:-[ep]|--eval|--print)$/.test(run.args[0] ?? '') ? lookUp(INTERPRETERS, 'node') : nodePackages)?.(run),
   'npx bunx pnpx uvx': fetchAndRun,
   pip,
   'uv poetry pipenv pdm hatch rye pixi': subcommands(

@@ -27,6 +27,8 @@ export function runScriptFile(run: Invocation, file: string): void {
 }
 
 function shell(run: Invocation): void {
+  // `+x` turns off what `-x` turns on.
+  run.args = run.args.map((arg) => arg.replace(/^\+(?=[a-mo-zO]+$)/, '-'));
   const given = run.parseLeading('-o -O --rcfile');
   const [first, ...rest] = given.operands;
   if (given.has('-n')) return;

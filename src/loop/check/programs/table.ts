@@ -1,4 +1,4 @@
-import { wordsOf } from '../../shell/words.ts';
+import { HIDDEN, wordsOf } from '../../shell/words.ts';
 import type { Effect } from '../effects.ts';
 import type { Rule } from '../invocation.ts';
 
@@ -31,6 +31,14 @@ export const network = does('network');
 export const remoteWrite = does('remote-write');
 export const system = does('system');
 
+/** One rule for a rehearsal, and another for the real thing, which `--dry-run=false` and `--no-dry-run` are. */
+export const ifDryRun =
+  (rehearsal: Rule, otherwise: Rule): Rule =>
+  (run) => {
+    const flag = run.args.findLast((arg) => /^--(?:no-)?dry-run\b/.test(arg)) ?? '';
+    (/^--dry-run(?:=(?:true|client|server))?$/.test(flag) ? rehearsal : otherwise)(run);
+  };
+
 /** One rule if any of the flags is given, and another if not. */
 export const ifFlag =
   (flags: string, given: Rule, otherwise: Rule = harmless): Rule =>
@@ -41,6 +49,8 @@ export const ifFlag =
 export function subcommands(table: Table, { valued = '', other = unknown, bare = harmless } = {}): Rule {
   return (run) => {
     const [name, ...rest] = run.parseLeading(valued).operands;
+    if (name === HIDDEN && other === unknown)
+      return run.note('opaque', { why: 'has a subcommand that is known only at run time' });
     const rule = name === undefined ? bare : lookUp(table, name);
     if (rule && name !== undefined) run.args = rest;
     (rule ?? other)(run);

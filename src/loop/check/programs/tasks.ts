@@ -28,6 +28,9 @@ export function runNamedTask(run: Invocation, name: string): void {
   const parts = partsOf(name);
   const [first = ''] = parts;
   run.runsProject();
+  // `build:deploy` may build for a deployment, or go on to make one.
+  if (/^(?:test|lint|check|build|assemble)/.test(first) && parts.some((part) => /^(?:deploy|publish)$/.test(part)))
+    run.note('unknown');
   if (/^(?:test|lint|check)/.test(first)) return;
   if (parts.some((part) => SHIPS.test(part)) && !/^(?:build|assemble)/.test(first)) run.does('remote-write');
   else if (parts.some((part) => WIPES.test(part))) run.does('deletes');

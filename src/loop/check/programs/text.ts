@@ -24,7 +24,7 @@ function awk(run: Invocation): void {
   if (given.has('-f')) run.runsProject();
   if (given.has('-i')) run.writes(files);
   run.writes(Array.from(program.matchAll(/>\s*"(\/[^"]+)"/g), ([, path = '']) => path));
-  if (!AWK_RUNS.test(program)) return;
+  if (!AWK_RUNS.test(program.replace(/"(?:[^"\\]|\\.)*"/g, '""')) && !/\bsystem\s*\(/.test(program)) return;
   run.note('unknown');
   for (const [, command] of program.matchAll(/(?:system\s*\(|\|)\s*"([^"]*)"/g)) run.evaluates(`${command} ${HIDDEN}`);
 }
@@ -45,12 +45,15 @@ export const TEXT: Table = {
   },
   tee(run) {
     run.output = run.input ?? {};
+    if (!run.parse().has('-a --append')) run.overwrites(run.parse().operands);
     run.writes(run.parse().operands, run.parse().has('-a') ? {} : run.output);
   },
   'sort shuf iconv tree base64': writesTo('-o --output'),
+  uniq: (run) => run.writes(run.parse('-f -s -w').operands.slice(1)),
+  xxd: (run) => run.writes(run.parse('-c -g -l -o -s -n').operands.slice(1)),
   yq: ifFlag('-i --inplace', (run) => run.writes(run.parse().operands.slice(1))),
   rg: ifFlag('--pre', unknown),
-  [`grep egrep fgrep zgrep bzgrep ag ack head tail nl wc cut tr uniq paste join comm column fold fmt rev tac od xxd hexdump
+  [`grep egrep fgrep zgrep bzgrep ag ack head tail nl wc cut tr paste join comm column fold fmt rev tac od hexdump
     strings diff diff3 sdiff colordiff cmp less more zless bat jq expand unexpand pr seq yes expr bc dc factor numfmt tsort
     look base32 md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum cksum sum zcat gzcat bzcat xzcat
     zipinfo ls dir exa eza lsd stat file du df basename dirname realpath readlink locate mdfind whereis whatis apropos man
