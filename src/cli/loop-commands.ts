@@ -13,6 +13,18 @@ const FLAGS_HINT = '(put a command with flags of its own after --; --help shows 
 const SHADOW = ['--shadow', 'only log what the hook would do'] as const;
 const PROJECT = ['--project', 'for this project alone, in place of your own settings'] as const;
 
+/** Several words are one program's arguments. An operator among them would pass as text, and hide what follows it. */
+function refuseOperators(words: string[], command: Command): void {
+  const isOperator = (word: string, at: number): boolean =>
+    /^(?:&&?|\|[|&]?|[\d&]?>>?(?:&\d)?|<)$/.test(word) ||
+    (/^\S*;$/.test(word) && at < words.length - 1 && !words.some((each) => /^-(?:exec|ok)/.test(each)));
+  const operator = words.length > 1 && words.find(isOperator);
+  if (operator)
+    command.error(
+      `error: for "${operator}" to be read as the shell reads it, put the whole command in one pair of quotes`,
+    );
+}
+
 function addHookCommands(program: Command): void {
   const hook = program.command('hook').description('give Claude Code or Codex these decisions');
   hook
@@ -63,6 +75,7 @@ export function addLoopCommands(program: Command): void {
     .option(...CHECKOUT)
     .action(async (words, { batch }, command: Command) => {
       if (words.length > 0 === Boolean(batch)) command.error('error: give either a command, or --batch');
+      refuseOperators(words, command);
       await (await load.loop()).check(words, command.optsWithGlobals());
     });
   program
@@ -76,7 +89,10 @@ export function addLoopCommands(program: Command): void {
     .option('--timeout <seconds>', 'when to stop it', positiveInteger, 1800)
     .option('--exit-code', 'exit with 1 unless it is done')
     .option(...CHECKOUT)
-    .action(async (words, _, command) => (await load.loop()).done(words, command.optsWithGlobals()));
+    .action(async (words, _, command) => {
+      refuseOperators(words, command);
+      await (await load.loop()).done(words, command.optsWithGlobals());
+    });
   addHookCommands(program);
   program
     .command('audit')

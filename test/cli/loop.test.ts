@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { culprit, Project } from '../support/cli.ts';
+import { culprit, Project, Repository } from '../support/cli.ts';
 import { folderWith, writeFiles } from '../support/files.ts';
 
 const suite = (answer) =>
@@ -58,4 +58,20 @@ test('done runs the tests now', async () => {
     status: 1,
     stderr: expect.stringContaining('no commit'),
   });
+});
+
+test("done finds the project's tests from a folder inside it, and runs them where they belong", async () => {
+  for (const sign of [{ 'culprit.json': '{"test": "node a.test.mjs"}' }, { Makefile: 'test:\n\tnode a.test.mjs\n' }]) {
+    const repository = new Repository();
+    repository.commit('Start', { ...sign, 'a.test.mjs': suite(2), 'src/a.js': '' });
+    const { rows } = await culprit(['done', '--json'], { cwd: join(repository.folder, 'src') });
+    expect(rows).toMatchObject([{ done: true }]);
+  }
+});
+
+test('a command that lost its quotes is not judged by its first program', async () => {
+  const check = (line) => culprit(['check', '--json', '--', ...line.split(' ')]);
+  for (const line of ['ls && git push', 'ls a; git push', 'echo a > /etc/hosts'])
+    expect(await check(line)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('quotes') });
+  expect((await check('find . -exec ls {} ; -print')).rows).toMatchObject([{ verdict: 'allow' }]);
 });

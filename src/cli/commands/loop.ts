@@ -1,10 +1,9 @@
 import { loadConfig } from '../../app/config.ts';
 import { Refusal } from '../../app/errors.ts';
 import { type CheckRow, checkLines, rowOf } from '../../app/loop/batch.ts';
-import { openLoop, setupAt } from '../../app/loop/open.ts';
+import { openLoop, testsAt } from '../../app/loop/open.ts';
 import { decode } from '../../logs/read/decode.ts';
 import { safeText } from '../../logs/read/redact.ts';
-import { testCommandOf } from '../../loop/done/test-command.ts';
 import { MAX_TASK_CHARS } from '../../loop/files/search.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { shellLine } from '../../loop/shell/words.ts';
@@ -68,19 +67,21 @@ export async function check(words: string[], flags: Flags & { batch?: boolean })
   }
 }
 
-async function testsOf(checkout = '.'): Promise<string> {
-  const command = (await setupAt(checkout)).test ?? testCommandOf(checkout);
-  if (!command) throw new Refusal('No test command is known here. Give one after --, or as "test" in culprit.json.');
-  tell(`Running ${safeText(command)}`);
-  return command;
+async function testsOf(checkout = '.'): Promise<{ command: string; folder: string }> {
+  const tests = await testsAt(checkout);
+  if (!tests) throw new Refusal('No test command is known here. Give one after --, or as "test" in culprit.json.');
+  tell(`Running ${safeText(tests.command)}`);
+  return tests;
 }
 
 export async function done(
   words: string[],
   flags: Flags & { task?: string; base?: string; tests: boolean; timeout: number },
 ): Promise<void> {
-  const loop = await loopOf(flags);
-  const command = words.length > 0 ? commandLine(words) : await testsOf(flags.checkout);
+  const here = await loopOf(flags);
+  const own = words.length > 0 ? undefined : await testsOf(flags.checkout);
+  const command = own?.command ?? commandLine(words);
+  const loop = own ? await loopOf({ ...flags, checkout: own.folder }) : here;
   // The command has a process group of its own, which a Ctrl-C doesn't reach.
   const stop = new AbortController();
   const interrupt = (): void => {

@@ -36,6 +36,11 @@ function concealedBy(node: SyntaxNode, source: string): Concealment {
     }
     case 'If':
       return 'status';
+    case 'For':
+    case 'ArithmeticFor':
+    case 'While':
+      // A loop ends with the status of its last round.
+      return /\bset -\w*e|\|\| *exit\b(?! +0)/.test(source) ? 'nothing' : 'status';
     case 'Command': {
       const argv = argvOf(node);
       const shell = argv.findIndex((word) => /(?:^|\/)(?:ba|z|da)?sh$/.test(word));
@@ -44,6 +49,24 @@ function concealedBy(node: SyntaxNode, source: string): Concealment {
     }
   }
   return 'nothing';
+}
+
+const REPLAYS = /^(?:cat|tail|head|grep|printf)$/;
+
+/** Whether no test can have run, whatever the output says: it is only text that was typed or kept, or Go's `ok` for a list. */
+export function runsNoTests(source: string): boolean {
+  let mayRun = false;
+  const visit = (node: SyntaxNode): void => {
+    if (node.type === 'Command') {
+      const isListing =
+        nameOf(node) === 'go' && /^\S+ test\b.* --?(?:list\b|count[= ]0\b)/.test(argvOf(node).join(' '));
+      const isSetUp = SETS_UP.test(nameOf(node)) && !/^(?:source|\.)$/.test(nameOf(node));
+      mayRun ||= !(isListing || isSetUp || REPLAYS.test(nameOf(node)));
+    }
+    forEachChild(node, visit);
+  };
+  visit(parse(source));
+  return source.trim() !== '' && !mayRun;
 }
 
 export function concealment(source: string): Concealment {

@@ -34,6 +34,11 @@ const worded = (line: RegExp): Reader => [line, ({ input }) => inWords(input)];
 
 /** How runners sum up a run. Each takes a trimmed line. */
 const READERS: Reader[] = [
+  // pytest and Cargo, when they only list the tests
+  [
+    /^(?:=+ )?(?:no|[\d/]+) tests? collected\b|^\d+ tests?, \d+ benchmarks?$/,
+    ({ input }) => ({ failed: inWords(input).failed }),
+  ],
   worded(/^(?:=+ )?(?:\d+ \w+(?: \w+)?, )*\d+ \w+(?: \w+)? in [\d.]+ ?s/), // pytest
   worded(/^Tests:? +\d/), // Jest, Vitest, PHPUnit
   [/^(?:Test Suites:|Test Files|Errors) +(\d+) (?:failed|error)/, ([, count]) => ({ failed: Number(count) })],

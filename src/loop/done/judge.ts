@@ -1,5 +1,5 @@
 import { safeText } from '../../logs/read/redact.ts';
-import { concealment } from './concealment.ts';
+import { concealment, runsNoTests } from './concealment.ts';
 import { type Counts, countsIn, linesOf, troubleIn } from './counts.ts';
 
 /** One run of a command, made after the last edit. */
@@ -36,6 +36,7 @@ export function judgeRun({ command, output, exitCode }: TestRun, { expectsTests 
     return no('no-tests', `${tests.skipped > 0 ? 'Every test was skipped' : 'No tests ran'}${exit}.`);
   }
   if (exitCode) return no('failed', `The command exited with ${exitCode}.`);
+  if (expectsTests && runsNoTests(command)) return no('no-tests', 'The command only shows text, and runs no test.');
   const trouble = isStatusKnown ? undefined : troubleIn(lines);
   if (trouble)
     return no(
