@@ -9,12 +9,13 @@ import { type Price, priceOf, usdOf } from '../models/prices.ts';
 import { abridged } from './judged.ts';
 
 const WRITERS = ['cheap', 'mid', 'frontier'] as const;
+const KINDS = ['read', 'mechanical', 'edit', 'debug', 'design'] as const;
 export type Writer = (typeof WRITERS)[number];
 
 export interface Step {
   /** What is to be done now. */
   task: string;
-  kind?: 'read' | 'mechanical' | 'edit' | 'debug' | 'design' | undefined;
+  kind?: (typeof KINDS)[number] | undefined;
   /** How many files it will change. */
   files?: number | undefined;
   /** The tiers that have already failed at it, once for each try. */
@@ -50,6 +51,9 @@ const TASK_CHARS = 2000;
 const LOOKS = /^\W*(?:find|search|locate|list|grep|read|look (?:up|for)|summari[sz]e|count|show|where|which files?)\b/i;
 const CHANGES_OR_REASONS =
   /\b(?:fix|implement|add|write|edit|change|update|create|remove|delete|rename|refactor|migrate|debug|design|review|audit|analy[sz]e|diagnose|why|cause|bugs?|vulnerab\w+|race)\b/i;
+/** A second order, after "and", "then" or the end of a sentence. Verbs are too many to list, so those that only report are. */
+const GOES_ON =
+  /(?:\b(?:and|then)|[.;:,](?=\s)|\n)\s*(?:[-*\d.)]+ )?(?!(?:find|search|locate|list|grep|read|look|summari[sz]e|count|show|return|report|give|tell|include|note|quote|name|check|in|for|of|from|with|on|at|to|under|is|are|if|where|what|how|whether|when|and|then|or|also|please|all)\b)(?:\w+ (?:it|them|the|an?|each|every|all|any|those|these|its|their|this|that)\b)/i;
 
 type Shape = Pick<Step, 'task' | 'kind' | 'files'>;
 
@@ -58,7 +62,7 @@ export function tierByShape({ task, kind, files = 1 }: Shape): Writer | undefine
   if (kind === 'read' || kind === 'mechanical') return 'cheap';
   if (kind === 'debug' || kind === 'design' || files > 3) return 'frontier';
   if (kind === 'edit') return 'mid';
-  return LOOKS.test(task) && !CHANGES_OR_REASONS.test(task) ? 'cheap' : undefined;
+  return LOOKS.test(task) && !CHANGES_OR_REASONS.test(task) && !GOES_ON.test(task) ? 'cheap' : undefined;
 }
 
 const TIER = choice(
@@ -85,7 +89,17 @@ function usdOfStep(price: Price, { context, turns = USUAL_TURNS }: Step, isCache
   return turn(isCached ? inputTokens : 0) + (turns - 1) * turn(inputTokens);
 }
 
+/** A misspelt tier in `failed` would send the step back to a tier that has failed at it. */
+function checkStep({ task, kind, failed = [], context }: Step): void {
+  if (typeof task !== 'string') throw new TypeError('task: must be text');
+  if (kind !== undefined && !KINDS.includes(kind))
+    throw new TypeError(`kind: "${kind}" is not one of ${KINDS.join(', ')}`);
+  for (const tier of [...failed, ...(context ? [context.tier] : [])])
+    if (!WRITERS.includes(tier)) throw new TypeError(`the tier "${tier}" is not one of ${WRITERS.join(', ')}`);
+}
+
 export async function routeStep(cascade: Cascade, step: Step, prices: WriterPrices, limits: Limits): Promise<Route> {
+  checkStep(step);
   const { kind, files, failed = [], context } = step;
   const shape: Shape = { task: abridged(redactText(step.task), TASK_CHARS), kind, files };
   const decision = await cascade.decide(shape, TIER, { role: 'route', unattended: true, ...limits });

@@ -8,6 +8,9 @@ const loopWith = (options) => new Loop({ data: folderWith(), auditShare: 0, refi
 test.each([
   [{ task: 'Find where orders are saved' }, 'cheap'],
   [{ task: 'Find and fix the race' }, 'frontier'],
+  [{ task: 'Read the spec and build the parser' }, 'frontier'],
+  [{ task: 'Find the callers\nList each caller of total. Port them to the new API.' }, 'frontier'],
+  [{ task: 'Find the routes and their handlers. Return the paths.' }, 'cheap'],
   [{ kind: 'edit' }, 'mid'],
   [{ kind: 'edit', files: 9 }, 'frontier'],
   [{ kind: 'read', failed: ['cheap'] }, 'mid'],
@@ -17,6 +20,13 @@ test.each([
 ])('%j goes to %s', async (step, tier) => {
   expect((await loopWith().route({ task: 'The step', ...step })).tier).toBe(tier);
 });
+
+test.each([{ failed: ['haiku'] }, { kind: 'Edit' }, { context: { tier: 'opus', tokens: 9 } }])(
+  '%j is refused',
+  async (step) => {
+    await expect(loopWith().route({ task: 'Find it', ...step })).rejects.toThrow('is not one of');
+  },
+);
 
 test('stays where the cache is, unless moving pays or is needed', async () => {
   const route = (kind, tier, tokens, more) =>
