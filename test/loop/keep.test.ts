@@ -75,3 +75,39 @@ test('an AI SDK agent compacts rarely, stays paired, and gets a dropped output b
   for (const [at, result] of last.slice(0, READS).entries())
     if (!result.startsWith('[Dropped')) expect(result).toBe(about(`topic${at + 1}`));
 });
+
+const TOPICS = ['tariff', 'mailer', 'avatar', 'banner', 'ledger', 'search'];
+const turn = (toolCallId, output) => [
+  { role: 'assistant', content: [{ type: 'tool-call', toolCallId, toolName: 'read', input: {} }] },
+  { role: 'tool', content: [{ type: 'tool-result', toolCallId, toolName: 'read', output }] },
+];
+
+async function compacted(messages) {
+  const compactor = loopWith().compactor({ task: 'Read', maxTokens: roomFor(3) });
+  const step = await compactor.prepareStep({ messages });
+  const outputs = step.messages.filter(({ role }) => role === 'tool').map(({ content }) => content[0].output);
+  return { outputs, recalled: outputs.map(({ value }) => compactor.recall(/with id "(.+)"/.exec(value)?.[1])) };
+}
+
+test('calls that share an id are dropped and recalled each on its own', async () => {
+  const { outputs, recalled } = await compacted(
+    TOPICS.flatMap((topic) => turn('call_0', { type: 'text', value: about(topic) })),
+  );
+  expect(recalled).toEqual([...TOPICS.slice(0, -1).map(about), undefined]);
+  expect(outputs.at(-1).value).toBe(about('search'));
+});
+
+test("an MCP tool's text is dropped too, but not its images, nor what the model has yet to see", async () => {
+  const blocks = (topic, ...more) => ({ type: 'content', value: [{ type: 'text', text: about(topic) }, ...more] });
+  const image = blocks('poster', { type: 'file', data: { type: 'data', data: 'AA==' }, mediaType: 'image/png' });
+  const [[, unseen], [, newest]] = [turn('x', blocks('unseen')), turn('y', blocks('newest'))];
+  const { outputs, recalled } = await compacted([
+    ...turn('image', image),
+    ...TOPICS.flatMap((topic) => turn(topic, blocks(topic))),
+    { role: 'assistant', content: 'Two more' },
+    unseen,
+    newest,
+  ]);
+  expect(recalled).toEqual([undefined, ...TOPICS.map(about), undefined, undefined]);
+  expect(outputs[0]).toEqual(image);
+});

@@ -15,19 +15,37 @@ export interface CompactorOptions {
 
 function textOf({ output }: ToolResultPart): string | undefined {
   if (output.type === 'text' || output.type === 'error-text') return output.value;
+  // MCP tools answer in this form.
+  if (output.type === 'content') {
+    const texts = output.value.flatMap((block) => (block.type === 'text' ? [block.text] : []));
+    return texts.length === output.value.length ? texts.join('\n') : undefined;
+  }
   return output.type === 'json' || output.type === 'error-json' ? JSON.stringify(output.value) : undefined;
 }
 
-function outputsIn(messages: readonly ModelMessage[]): ToolOutput[] {
-  const parts = messages.flatMap(({ content }) => (typeof content === 'string' ? [] : [...content]));
-  const inputs = new Map(
-    parts.flatMap((part) => (part.type === 'tool-call' ? [[part.toolCallId, part.input] as const] : [])),
+/** Some providers number their calls anew in each answer, so a repeated id is told apart by its count. */
+function idsIn(messages: readonly ModelMessage[]): Map<ToolResultPart, string> {
+  const counts = new Map<string, number>();
+  return new Map(
+    messages.flatMap(resultsIn).map((part) => {
+      const count = (counts.get(part.toolCallId) ?? 0) + 1;
+      counts.set(part.toolCallId, count);
+      return [part, count > 1 ? `${part.toolCallId}#${count}` : part.toolCallId];
+    }),
   );
-  return messages.flatMap(resultsIn).flatMap((part) => {
-    const [id, output] = [part.toolCallId, textOf(part)];
-    const input = JSON.stringify(inputs.get(id) ?? '').replace(/\\[nt]/g, ' ');
-    return output === undefined ? [] : [{ id, call: `${part.toolName} ${input}`, output }];
-  });
+}
+
+function outputsIn(messages: readonly ModelMessage[], ids: Map<ToolResultPart, string>): ToolOutput[] {
+  const inputs = new Map<string, unknown>();
+  return messages
+    .flatMap(({ content }) => (typeof content === 'string' ? [] : [...content]))
+    .flatMap((part) => {
+      if (part.type === 'tool-call') inputs.set(part.toolCallId, part.input);
+      if (part.type !== 'tool-result') return [];
+      const [id, output] = [ids.get(part), textOf(part)];
+      const input = JSON.stringify(inputs.get(part.toolCallId) ?? '').replace(/\\[nt]/g, ' ');
+      return id === undefined || output === undefined ? [] : [{ id, call: `${part.toolName} ${input}`, output }];
+    });
 }
 
 const resultsIn = (message: ModelMessage): ToolResultPart[] =>
@@ -61,12 +79,15 @@ export class Compactor {
   };
 
   readonly prepareStep = async ({ messages }: { messages: ModelMessage[] }): Promise<{ messages: ModelMessage[] }> => {
-    await this.#dropIfFull(messages);
+    const ids = idsIn(messages);
+    await this.#dropIfFull(messages, ids);
     const stubbed = (message: ModelMessage): ModelMessage =>
       message.role === 'tool'
         ? {
             ...message,
-            content: message.content.map((part) => (part.type === 'tool-result' ? this.#stubbed(part) : part)),
+            content: message.content.map((part) =>
+              part.type === 'tool-result' ? this.#stubbed(part, ids.get(part) ?? '') : part,
+            ),
           }
         : message;
     return { messages: messages.map(stubbed) };
@@ -76,16 +97,16 @@ export class Compactor {
     return this.#dropped.get(id);
   }
 
-  async #dropIfFull(messages: ModelMessage[]): Promise<void> {
+  async #dropIfFull(messages: ModelMessage[], ids: Map<ToolResultPart, string>): Promise<void> {
     const { task, maxTokens = DEFAULT_MAX_TOKENS } = this.#options;
-    const outputs = outputsIn(messages).filter(
+    const outputs = outputsIn(messages, ids).filter(
       ({ id, output }) => !this.#dropped.has(id) && output.length >= MIN_CHARS,
     );
     const unread = new Set(
       messages
-        .slice(-1)
+        .slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)
         .flatMap(resultsIn)
-        .map(({ toolCallId }) => toolCallId),
+        .map((part) => ids.get(part)),
     );
     if (tokensOf(outputs) <= maxTokens) return;
     const kept = await this.#keep({ task, outputs, budget: maxTokens / 3 });
@@ -96,10 +117,10 @@ export class Compactor {
     this.compactions++;
   }
 
-  #stubbed(part: ToolResultPart): ToolResultPart {
-    const lines = this.#dropped.get(part.toolCallId)?.split('\n').length;
+  #stubbed(part: ToolResultPart, id: string): ToolResultPart {
+    const lines = this.#dropped.get(id)?.split('\n').length;
     if (lines === undefined) return part;
-    const value = `[Dropped ${lines} lines. recall_output with id "${part.toolCallId}" gives them back.]`;
+    const value = `[Dropped ${lines} lines. recall_output with id "${id}" gives them back.]`;
     return { ...part, output: { type: part.output.type.startsWith('error') ? 'error-text' : 'text', value } };
   }
 }
