@@ -113,3 +113,11 @@ test('estimates a lost cache at the difference between a write and a read', asyn
     { change: expect.stringContaining('cache'), estimatedUsd: expect.closeTo((21_010 * 3.45) / 1e6, 8) },
   ]);
 });
+
+test.each([
+  ["sed -i 's/a/b/' a.py && pytest", 'generation'],
+  ['which eslint', 'choice'],
+  ['npx eslint .', 'rule'],
+])('a step that runs %s is %s', async (command, bucket) => {
+  expect((await reportOn(claudeRows([bash(command)]))).buckets[bucket].steps).toBe(1);
+});

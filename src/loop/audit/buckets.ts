@@ -3,6 +3,7 @@ import { IRREVERSIBLE } from '../check/effects.ts';
 import { Survey } from '../check/survey.ts';
 import type { Workspace } from '../check/workspace.ts';
 import { isTestCall } from '../done/test-command.ts';
+import { isCode } from '../paths.ts';
 import type { ToolCall } from '../transcripts/transcript.ts';
 
 /** A step with several calls goes to the last of these that one of them is in. */
@@ -15,6 +16,9 @@ const LOOKS =
 const SENDS = /^mcp__.*__(?:\w+_)?(?:create|send|post|delete|merge|deploy|publish)/;
 const CHECKS =
   /^(?:lint|fmt|format|build|typecheck|check|vet|clippy|tsc|eslint|prettier|biome|ruff|mypy|gofmt|golangci-lint|sleep|install|status|add)$/;
+
+/** Their arguments are files and patterns, which may be called `build` or `check`. */
+const NAMES_FILES = /^(?:grep|rg|ls|find|cat|cd|head|tail|wc|tree|du|echo|which|rm|cp|mv|mkdir)$/;
 
 /** The session ran on some other day or machine, so this one's files say nothing of it. */
 const NOWHERE: Workspace = {
@@ -32,16 +36,18 @@ const NOWHERE: Workspace = {
 };
 
 function bucketOfCommand(command: string): Bucket {
-  const { sightings, calls, contents, isTransparent } = new Survey(command, NOWHERE);
+  const { sightings, calls, changed, contents, isTransparent } = new Survey(command, NOWHERE);
   if (sightings.some(({ kind }) => IRREVERSIBLE.some((effect) => effect === kind))) return 'irreversible';
   const isRoutine = (argv: string[]): boolean =>
-    isTestCall(argv) || argv.slice(0, 3).some((word) => CHECKS.test(basename(word)));
+    isTestCall(argv) ||
+    (!NAMES_FILES.test(argv[0] ?? '') && argv.slice(0, 3).some((word) => CHECKS.test(basename(word))));
   if (
     [...contents.values()].some(({ text }) => text) ||
+    changed.some(isCode) ||
     calls.some(([name, verb]) => name === 'git' && verb === 'commit')
   )
     return 'generation';
-  if (calls.some((argv) => isRoutine(argv) && !/^(?:grep|rg|ls|find|cat|cd)$/.test(argv[0] ?? ''))) return 'rule';
+  if (calls.some(isRoutine)) return 'rule';
   const onlyLooks = isTransparent && contents.size === 0 && sightings.every(({ kind }) => kind === 'network');
   return onlyLooks ? 'choice' : 'generation';
 }
