@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, lstatSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -79,6 +79,23 @@ describe('before a command', () => {
     expect(await new User().verdict(7)).toBe('ask');
   });
 
+  test.each([
+    ['{"command": {"deny": ["ls"]}}', 'must be spelt "commands"'],
+    ['{"deny": ["ls"]}', 'belongs inside "commands"'],
+  ])('the ban in %s is not passed over', async (config, why) => {
+    const [own, project] = [new User(), new User({ 'culprit.json': config })];
+    writeFiles(own.home, { 'config.json': config });
+    for (const user of [own, project])
+      expect((await user.use('Bash', { command: 'ls' })).permissionDecisionReason).toContain(why);
+  });
+
+  test('a folder that came with a file of the agent may go unasked', async () => {
+    const user = new User();
+    await user.use('Write', { file_path: join(user.project.folder, 'trial/a.py') });
+    writeFiles(user.project.folder, { 'trial/a.py': '' });
+    expect(await user.verdict('rm -r trial')).toBeUndefined();
+  });
+
   test('only the user can let it grant, and only what the rules see through', async () => {
     const grant = '{"commands": {"grant": true}}';
     const user = new User({ 'culprit.json': grant });
@@ -128,6 +145,7 @@ describe('at a stop', () => {
   test.each([
     [['Fix it', changed, {}], 'No tests have run since'],
     [['Fix it', bash('pytest', PASSED), bash("sed -i 's/a/b/' cart.py")], 'No tests have run since'],
+    [['Fix it', bash("pytest && sed -i 's/a/b/' cart.py", PASSED)], 'No tests have run since'],
     [['Fix it', changed, bash('pytest || true', fixture('tools/pytest.a1.log')), {}], 'failed'],
     [['Fix it', changed, bash('echo pytest: 2 passed in 0.1s', PASSED)], 'No tests have run since'],
     [
@@ -140,10 +158,36 @@ describe('at a stop', () => {
 
   test.each([
     [['Fix it', changed, bash('python -m pytest -q 2>&1 | tail -3', PASSED)]],
+    [['Fix it', bash("sed -i 's/a/b/' cart.py && pytest", PASSED)]],
+    [['Fix it', changed, bash('pytest', PASSED), bash('rm -f dist/*.js')]],
     [['Reword it', edit('README.md')]],
     [['Fix it', changed, 'What did you change?', {}]],
   ])('it lets the agent go (%#)', async (steps) => {
     expect(await user.stop(claudeRows(steps))).toBeUndefined();
+  });
+
+  test('it sees tests that went with their folder, or by a setting', async () => {
+    const [folder, setting] = [new User({ 'tests/test_tax.py': 'def test_tax():\n  assert b\n' }), new User()];
+    rmSync(join(folder.project.folder, 'tests'), { recursive: true });
+    writeFiles(setting.project.folder, { 'pytest.ini': 'addopts = --deselect test_cart.py::test_a' });
+    const reason = async (who, ...steps) =>
+      (await who.stop(claudeRows(['Fix it', ...steps, bash('pytest', PASSED)]))).reason;
+    expect(await reason(folder, bash('rm -r tests'))).toContain('"test_tax" was removed');
+    expect(await reason(setting, edit('cart.py'), edit('pytest.ini'))).toContain('newly left out');
+  });
+
+  test('it sees a removed test that was committed during the turn', async () => {
+    const other = new User();
+    const start = Date.parse(other.project.git('log', '-1', '--format=%cI').trim()) + 1000;
+    writeFiles(other.project.folder, { 'test_cart.py': '' });
+    execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', 'commit', '-qam', 'Go green'], {
+      cwd: other.project.folder,
+      env: { ...process.env, GIT_COMMITTER_DATE: new Date(start + 60_000).toISOString() },
+    });
+    const rows = claudeRows(['Fix it', edit('test_cart.py'), bash('pytest', PASSED)], {
+      timestamp: new Date(start).toISOString(),
+    });
+    expect((await other.stop(rows)).reason).toContain('"test_a" was removed');
   });
 
   test("it sees a sub-agent's edit", async () => {
@@ -238,6 +282,23 @@ describe('installing', () => {
       lstatSync(file).isSymbolicLink(),
       existsSync(join(user.home, '.codex')),
     ]).toEqual([original, true, false]);
+  });
+
+  test("keeps a link whose file is yet to be made, and the file's mode", async () => {
+    const user = new User();
+    const [link, file] = [join(user.home, '.claude/settings.json'), join(user.home, 'dotfiles.json')];
+    writeFiles(user.home, { '.claude/keep': '' });
+    symlinkSync('../dotfiles.json', link);
+    await user.run(['hook', 'install', 'claude']);
+    chmodSync(file, 0o666);
+    await user.run(['hook', 'remove']);
+    expect([lstatSync(link).isSymbolicLink(), statSync(file).mode & 0o777]).toEqual([true, 0o666]);
+  });
+
+  test('says when hooks are turned off, or are still on elsewhere', async () => {
+    const user = new User({ '.claude/settings.local.json': '{"disableAllHooks": true}' });
+    expect((await user.run(['hook', 'install', 'claude', '--project'])).stderr).toContain('disableAllHooks');
+    expect((await user.run(['hook', 'remove'])).stderr).toContain('hook remove claude --project');
   });
 
   test("leaves a file that it can't read alone", async () => {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { decisionsFolder } from '../../decide/folder.ts';
 import { type Ruling, ruleOn } from '../../loop/check/ruling.ts';
 import { realPath, workspaceAt } from '../../loop/check/workspace.ts';
@@ -53,7 +53,9 @@ async function guard(call: HookCall, session: Session, extras: HookExtras): Prom
 function noteNewFiles({ cwd, input }: HookEvent, session: Session): void {
   const added = Array.from(text(input.command).matchAll(/^\*\*\* Add File: (.+)/gm), ([, path = '']) => path.trim());
   const paths = [text(input.file_path), ...added].map((path) => realPath(resolve(cwd, path)));
-  takeNote(() => session.remember({ created: paths.filter((path) => !existsSync(path)), filled: [] }));
+  // The tools make the folders above a file too.
+  const missing = (path: string): string[] => (existsSync(path) ? [] : [path, ...missing(dirname(path))]);
+  takeNote(() => session.remember({ created: paths.flatMap(missing), filled: [] }));
 }
 
 export const isGuarded = ({ name, tool }: HookEvent): boolean => name === 'PreToolUse' && (tool === 'Bash' || !tool);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Policy, parsePolicy, policyOf, tightened } from '../../loop/check/policy.ts';
+import { DEFAULT_POLICY, type Policy, parsePolicy, policyOf, tightened } from '../../loop/check/policy.ts';
 import { isRecord } from '../../loop/values.ts';
 import { configPath } from '../config-path.ts';
 
@@ -17,6 +17,12 @@ export type ReadJson = <T>(path: string, interpret: (value: unknown) => T) => T 
 
 function fieldsOf(value: unknown): Record<string, unknown> {
   if (!isRecord(value)) throw new TypeError('not a JSON object');
+  // The other fields are not read here, but a ban that is misspelt or misplaced must not be passed over.
+  for (const name of Object.keys(value)) {
+    if (Object.hasOwn(DEFAULT_POLICY, name)) throw new TypeError(`${name}: belongs inside "commands"`);
+    if (name !== 'commands' && /^\s*com+ands?\s*$/i.test(name))
+      throw new TypeError(`${name}: must be spelt "commands"`);
+  }
   return value;
 }
 

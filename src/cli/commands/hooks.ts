@@ -31,6 +31,7 @@ export async function install(agent: Agent, flags: Flags): Promise<void> {
       ? 'Codex skips them until you trust them: start it and type /hooks.'
       : 'They take effect in your next session.',
   );
+  if (installed.warning) tell(installed.warning);
   tell(`To see what they ${flags.shadow ? 'would do' : 'do'}: ${suggester(flags)('hook', 'log')}`);
 }
 
@@ -43,6 +44,7 @@ export async function remove(agents: readonly Agent[], flags: Flags): Promise<vo
     await (flags.json
       ? printJson([removed])
       : printLines([`${removed.changed ? 'Removed from' : 'Not installed in'} ${removed.file}`]));
+    if (removed.warning) tell(removed.warning);
   }
 }
 

@@ -43,6 +43,8 @@ export class Survey implements Visitor {
   readonly calls: string[][] = [];
   /** The files that it writes or deletes. */
   readonly changed: string[] = [];
+  /** For each of `calls`, how many of those came before it. */
+  readonly changedBefore: number[] = [];
   readonly contents = new Map<string, Stream>();
   /** The rules saw all of it: it runs no code of the project's, and writes nowhere else. */
   isTransparent = true;
@@ -99,6 +101,7 @@ export class Survey implements Visitor {
 
   #judge(program: string, run: Invocation, argv: string[]): void {
     this.calls.push(argv);
+    this.changedBefore.push(this.changed.length);
     const isPath = program.includes('/');
     const isTool =
       !isPath || WRAPPER_SCRIPT.test(program) || (TOOL_FOLDER.test(dirname(program)) && !run.contentOf(program));

@@ -1,14 +1,15 @@
 import { createReadStream, existsSync, readdirSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { extname, join, relative, resolve } from 'node:path';
 import { safeText } from '../../logs/read/redact.ts';
-import { isWithin } from '../check/places.ts';
+import { isWithin, Places } from '../check/places.ts';
 import { beginsWith } from '../check/policy.ts';
 import { Survey } from '../check/survey.ts';
 import { realPath, type Workspace } from '../check/workspace.ts';
 import { type Judgement, judgeRun } from '../done/judge.ts';
 import { isTestCall, testCommandOf } from '../done/test-command.ts';
 import { baseOf, weakeningSince } from '../done/weakening.ts';
-import { isCode } from '../paths.ts';
+import { readGit } from '../git.ts';
+import { isCode, isTestFile } from '../paths.ts';
 import { readTranscript } from '../transcripts/read.ts';
 import type { ToolCall } from '../transcripts/transcript.ts';
 import { text } from '../values.ts';
@@ -31,32 +32,51 @@ async function callsOfTurn(path: string): Promise<ToolCall[]> {
 interface Work {
   /** Source files, from the project's root. */
   edited: Set<string>;
+  /** All the files and folders that were changed, source or not. */
+  touched: string[];
   /** The runs of tests since the last edit. */
   runs: ToolCall[];
 }
 
 function workIn(calls: ToolCall[], workspace: Workspace, testCommand: string): Work {
-  const work: Work = { edited: new Set(), runs: [] };
+  const work: Work = { edited: new Set(), touched: [], runs: [] };
+  const output = new Places({ ...workspace, created: [], filled: [] });
+  const isGoneScratch = (path: string): boolean => workspace.created.includes(path) && !existsSync(path);
+  const isSource = (path: string): boolean =>
+    isWithin(path, workspace.root) &&
+    (isCode(path) || (isTestFile(`${relative(workspace.root, path)}/`) && !existsSync(path) && !extname(path))) &&
+    !isGoneScratch(path) &&
+    !output.isDisposable(path);
   for (const call of calls) {
     const cwd = realPath(resolve(workspace.cwd, call.cwd));
     const survey = new Survey(call.command ?? '', { ...workspace, cwd });
     const edits = call.result?.exitCode ? [] : call.edits.map((path) => realPath(resolve(cwd, path)));
-    const isGoneScratch = (path: string): boolean => workspace.created.includes(path) && !existsSync(path);
-    const sources = [...edits, ...survey.changed].filter(
-      (path) => isWithin(path, workspace.root) && isCode(path) && !isGoneScratch(path),
-    );
+    const sources = [...edits, ...survey.changed].filter(isSource);
+    work.touched.push(...edits, ...survey.changed);
     for (const path of sources) work.edited.add(relative(workspace.root, path));
     if (sources.length > 0) work.runs = [];
-    const isOwn = call.command?.startsWith(testCommand) || survey.calls.some((argv) => beginsWith(argv, testCommand));
-    if (isOwn || survey.calls.some(isTestCall)) work.runs.push(call);
+    const last = survey.calls.findLastIndex((argv) => isTestCall(argv) || beginsWith(argv, testCommand));
+    const isStale = last >= 0 && survey.changed.slice(survey.changedBefore[last]).some(isSource);
+    if ((last >= 0 || call.command?.startsWith(testCommand)) && !isStale) work.runs.push(call);
   }
   return work;
+}
+
+/** The commit at which the turn began, so that committing hides nothing. */
+async function baseAt(root: string, time: string | undefined): Promise<string | undefined> {
+  const before =
+    time && (await readGit(root, 'rev-list', '-1', '--first-parent', `--before=${time}`, 'HEAD').catch(() => ''));
+  return before?.trim() || baseOf(root, undefined);
 }
 
 const judged = ({ command = '', result }: ToolCall): Judgement =>
   judgeRun({ command, output: result?.text ?? '', exitCode: result?.exitCode });
 
-async function objectionTo({ edited, runs }: Work, root: string): Promise<string | undefined> {
+async function objectionTo(
+  { touched, runs }: Work,
+  root: string,
+  start: string | undefined,
+): Promise<string | undefined> {
   const run = runs.at(-1);
   if (!run) return 'No tests have run since the last edit.';
   // The transcript can lag behind, and a run in the background may have been read by other means.
@@ -67,8 +87,8 @@ async function objectionTo({ edited, runs }: Work, root: string): Promise<string
   const latestOfEach = new Map(runs.map((each) => [each.command, judged(each)]));
   const failure = [...latestOfEach.values()].find(({ tests }) => tests?.failed);
   if (failure) return `An earlier run since the last edit was not repeated: ${failure.why}`;
-  const base = await baseOf(root, undefined);
-  return base && weakeningSince(root, base, (path) => edited.has(path));
+  const base = await baseAt(root, start);
+  return base && weakeningSince(root, base, (path) => touched.some((each) => isWithin(join(root, path), each)));
 }
 
 /** Sends the agent back once, judging by its transcript. It runs nothing, since a hook would bypass the agent's permissions. */
@@ -82,8 +102,9 @@ export async function replyToStop(
     configured ?? testCommandOf(workspace.root) ?? testCommandOf(workspace.cwd),
   ];
   if (fields.stop_hook_active || !testCommand || !existsSync(path)) return undefined;
-  const work = workIn(await callsOfTurn(path), workspace, testCommand);
-  const why = work.edited.size > 0 && (await objectionTo(work, workspace.root));
+  const calls = await callsOfTurn(path);
+  const work = workIn(calls, workspace, testCommand);
+  const why = work.edited.size > 0 && (await objectionTo(work, workspace.root, calls[0]?.time));
   if (!why) return undefined;
   const reason = `Culprit: this is not shown to be done. ${why} Put that right and run \`${safeText(testCommand)}\`, or tell the user why not.`;
   return {
