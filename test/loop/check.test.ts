@@ -94,6 +94,9 @@ const RISKY = {
     node -e "const { rm } = require('fs/promises'); rm('src')"
     node --input-type module -e "fs.rmSync('src')"
     bun -e "fs.rmSync('src')"
+    python -c "import os; os.system('rm -r ' + folder)"
+    python -c "import os; os.system(f'rm -r dist/{folder}')"
+    python -c "import subprocess; subprocess.run(['rm', '-r', folder])"
     c=rm; $c -r src
     r\m -r src
     RM -r src
@@ -227,6 +230,7 @@ describe('the rules', () => {
     expect(rule('./run.sh')).toMatchObject({ verdict: 'ask', effects: [], isMerelyUnknown: true });
     expect(rule('curl -d a localhost:3000/cart')).toMatchObject({ isMerelyUnknown: true, effects: ['network'] });
     expect(rule('make check-and-deploy')).toMatchObject({ isMerelyUnknown: true });
+    expect(rule(`python -c "subprocess.run([sys.executable, 'a.py'])"`)).toMatchObject({ isMerelyUnknown: true });
     expect(rule('./ls')).toMatchObject({ isMerelyUnknown: true });
     expect(rule('./run.sh && git push').isMerelyUnknown).toBe(false);
   });

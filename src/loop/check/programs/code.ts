@@ -34,6 +34,17 @@ const SIGNALS = /\b(?:os|process|Process)\.kill(?:pg)?\b/;
 const INDIRECT =
   /(?<![.\w])(?:exec|eval|__import__|Function)\s*\(|\bgetattr\(\s*(?:os|shutil|subprocess)\b|\bfrom (?:os|subprocess) import (?!path\b)|\bimport (?:os|shutil|subprocess) as\b|\b(?:boto3|paramiko|ftplib|ctypes|pty)\b|\bqx\W|%x\W/;
 
+/** For a command that is put together at run time, such as `'rm -r ' + folder`. What is spelt out of it still counts. */
+function startsInPart(run: Invocation, code: string, textsIn: (code: string) => string[]): void {
+  run.note('unknown', { why: 'starts a program that the rules can not name' });
+  const [, line = '', list] = /^(?:f?(«\d+»)|\[\s*(«\d+»\s*,[^\]]*)\])/.exec(code) ?? [];
+  const [text = ''] = textsIn(line);
+  const wordOf = (item: string): string => (/^\s*«\d+»\s*$/.test(item) ? textsIn(item).join('') : HIDDEN);
+  if (list) run.starts(list.split(',').map(wordOf));
+  else if (/^[\w-]+ /.test(text))
+    run.evaluates(text.replace(/\{[^}]*\}|%s/g, HIDDEN) + (code.startsWith('f') ? '' : HIDDEN));
+}
+
 /** Names what a short program in a scripting language does, by the calls that it spells out. */
 export function readCode(run: Invocation, source: string): void {
   run.runsProject();
@@ -53,7 +64,7 @@ export function readCode(run: Invocation, source: string): void {
     ...(source.includes('child_process') ? code.matchAll(STARTS_BY_NAME) : []),
   ]) {
     const list = /^\s*,\s*\[[^\]]*\]/.exec(code.slice(index + call.length))?.[0];
-    if (!argument) run.note('unknown', { why: 'starts a program that the rules can not name' });
+    if (!argument) startsInPart(run, code.slice(index + call.length), textsIn);
     else if (argument.startsWith('[') || list) run.starts(textsIn(argument + (list ?? '')));
     else run.evaluates(textsIn(argument).join(' '));
   }
