@@ -5,6 +5,7 @@ import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox
 import { rgPath } from '@vscode/ripgrep';
 import { runCommand } from '../../loop/done/run.ts';
 import { environmentIn, type Places } from './environment.ts';
+import { preludeFor } from './prelude.ts';
 
 const SECRETS_AT_HOME =
   `.ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .yarnrc.yml .pypirc .git-credentials .gitconfig .config
@@ -58,9 +59,7 @@ export class Sandbox {
   /** The command that runs this one inside, able to reach only these hosts. Commands must run one at a time. */
   wrap(command: string, hosts: string[]): Promise<string> {
     SandboxManager.updateConfig({ ...this.#config, network: { allowedDomains: hosts, deniedDomains: [] } });
-    // Loopback inside is the sandbox's own, so a registry on this machine is reached through the proxy as well.
-    const isOnThisMachine = hosts.some((host) => /^(?:localhost|127\.)/.test(host));
-    return SandboxManager.wrapWithSandbox(isOnThisMachine ? `unset NO_PROXY no_proxy; ${command}` : command);
+    return SandboxManager.wrapWithSandbox([...preludeFor(command, hosts), command].join('\n'));
   }
 
   afterCommand(): void {
