@@ -6,6 +6,7 @@ import { gunzipSync } from 'node:zlib';
 import Ajv from 'ajv/dist/2020';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { fieldsFromCi } from '../../src/sources/ci-variables.ts';
+import { CAUSE, cascadeWith } from '../support/cascade.ts';
 import { Project } from '../support/cli.ts';
 import { fixture, writeFiles } from '../support/files.ts';
 import { GitHubServer } from '../support/github-server.ts';
@@ -139,6 +140,7 @@ describe('a server that holds the data folder', () => {
     expect((await project.run(['issues', 'merge', 1, 9])).stderr).toContain('There is no issue 9');
     expect((await project.run(['sql', 'SELECT throwIf(1)'])).status).toBe(1);
 
+    const waiting = await cascadeWith({ data: project.env.CULPRIT_DATA }).decide('it broke', CAUSE);
     const document = await server.get('/api/openapi.json');
     const ajv = new Ajv({ strict: false, validateFormats: false });
     const form = new FormData();
@@ -160,6 +162,21 @@ describe('a server that holds the data folder', () => {
       'get /api/jobs/{id}/log': () => server.send('/api/jobs/b/log?from=2'),
       'post /api/sql': () => server.post('/api/sql', { query: 'SELECT 1' }),
       'get /api/costs': () => server.send('/api/costs'),
+      'get /api/issue-list': () => server.send('/api/issue-list?view=all'),
+      'get /api/issues/{id}/rate': () => server.send('/api/issues/1/rate'),
+      'post /api/issues/{id}/fix': () => server.post('/api/issues/1/fix'),
+      'post /api/issues/{id}/fix/stop': () => server.post('/api/issues/1/fix/stop'),
+      'get /api/issues/{id}/activity': () => server.send('/api/issues/1/activity'),
+      'get /api/jobs/{id}/outline': () => server.send('/api/jobs/b/outline'),
+      'get /api/jobs/{id}/search': () => server.send('/api/jobs/b/search?q=page'),
+      'get /api/sql/tables': () => server.send('/api/sql/tables'),
+      'get /api/setup': () => server.send('/api/setup'),
+      'get /api/ci-health': () => server.send('/api/ci-health'),
+      'get /api/costs/report': () => server.send('/api/costs/report'),
+      'get /api/decisions': () => server.send('/api/decisions'),
+      'post /api/decisions/{id}/answer': () => server.post(`/api/decisions/${waiting.id}/answer`, { answer: 'disk' }),
+      'post /api/questions/calibrate': () => server.post('/api/questions/calibrate'),
+      'get /api/questions': () => server.send('/api/questions'),
       'get /api/queue': () => server.send('/api/queue'),
       'post /api/queue/retry': () => server.post('/api/queue/retry'),
     };

@@ -1,4 +1,4 @@
-import { CircleHelp, Dices, GitBranch, GitCommitHorizontal, type LucideIcon, ServerCrash } from 'lucide-react';
+import { CircleHelp, Dices, Flame, GitCommitHorizontal, type LucideIcon, ServerCrash } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Blame, Issue } from '../api/types.ts';
 import { ago, moment } from '../lib/format.ts';
@@ -15,18 +15,19 @@ export function Badge({ tone, title, children }: { tone: Tone; title?: string; c
 
 export const BLAMES: Record<Blame, { tone: Tone; Icon: LucideIcon; meaning: string }> = {
   change: { tone: 'red', Icon: GitCommitHorizontal, meaning: 'The change under test broke it' },
-  main: { tone: 'red', Icon: GitBranch, meaning: 'Already broken on the default branch' },
+  main: { tone: 'red', Icon: Flame, meaning: 'Already broken on the default branch' },
   flaky: { tone: 'amber', Icon: Dices, meaning: 'The same code also passed' },
   infra: { tone: 'blue', Icon: ServerCrash, meaning: 'The runner or an outside service failed' },
   unknown: { tone: 'grey', Icon: CircleHelp, meaning: 'Nothing yet proves whose it is' },
 };
 
-export function BlameBadge({ blame }: { blame: Blame }): ReactNode {
+/** With no column's heading over it, `main` alone would read as a branch. */
+export function BlameBadge({ blame, isAlone = false }: { blame: Blame; isAlone?: boolean }): ReactNode {
   const { tone, Icon, meaning } = BLAMES[blame];
   return (
     <Badge tone={tone} title={meaning}>
       <Icon />
-      <span className="unseen">Blame: </span>
+      <span className={isAlone ? undefined : 'unseen'}>Blame: </span>
       {blame}
     </Badge>
   );

@@ -36,7 +36,7 @@ const WORKFLOW_COLUMNS: Column<Health['workflows'][number]>[] = [
   },
   {
     name: 'Duration by day',
-    kind: 'wide accent',
+    kind: 'wide grey',
     cell: ({ daily }) => (
       <Trend label="Mean duration by day" values={daily.map(({ seconds, timed }) => share(seconds, timed))} />
     ),

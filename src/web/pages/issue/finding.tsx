@@ -7,9 +7,10 @@ import { CopyButton } from '../../ui/fields.tsx';
 import { Card, Stat } from '../../ui/page.tsx';
 
 /** Code's cause begins with the issue's title and goes on to the suspect, both of which the page shows already. */
-function headlineOf({ title }: Issue, { standing, cause, suspects: [suspect], differences }: Finding): string {
+function headlineOf({ title }: Issue, { standing, cause, suspects, differences }: Finding): string {
   if (standing === 'verified') return cause;
-  if (suspect) return `Most likely from “${suspect.subject}”`;
+  if (suspects.length > 0)
+    return `${suspects.length > 1 ? 'One of these commits' : 'This commit'} most likely broke it`;
   const stated = title.replace(/[.:]$/, '');
   const rest = cause.startsWith(stated) ? cause.slice(stated.length).replace(/^\.\s*/, '') : cause;
   if (differences[0] && rest.includes(differences[0].text)) return `The failing jobs differ in ${differences[0].fact}.`;

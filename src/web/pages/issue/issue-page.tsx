@@ -64,7 +64,7 @@ export function IssuePage({ id }: { id: string }): ReactNode {
                 <h1>{issue.title}</h1>
                 <p>
                   <StateBadge issue={issue} />
-                  <BlameBadge blame={issue.blame} />
+                  <BlameBadge blame={issue.blame} isAlone />
                   {BLAMES[issue.blame].meaning}
                 </p>
               </div>

@@ -16,7 +16,7 @@ function Occurrence({ of }: { of: Verdict }): ReactNode {
           {branch && ` on ${branch}`} <span className="muted">· {id}</span>
         </Link>
         <span className="tools number muted">
-          <BlameBadge blame={blame} />
+          <BlameBadge blame={blame} isAlone />
           <Ago time={time} />
         </span>
       </div>

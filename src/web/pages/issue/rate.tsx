@@ -26,15 +26,17 @@ function drawingOf({ buckets, bucketHours, suspects }: IssueRate, onset: Onset):
       (time) => ({ x: Date.parse(time), label: `Suspect ${commitsAt(time).join(', ')}`, colour: 'accent' }) as const,
     ),
   ];
+  // A day's label belongs under the middle of its bar, and an hour's at its start.
+  const shift = bucketHours === 24 ? slot / 2 : 0;
   return {
-    x: { unit: 'time', values: starts.map((time) => time + slot / 2), range: [start, end] },
+    x: { unit: 'time', values: starts.map((time) => time + slot / 2 - shift), range: [start - shift, end - shift] },
     y: { unit: 'share', max: shareAbove(failing) },
     slot,
     series: [
       { shape: 'bars', colour: 'bar', values: failing },
       { shape: 'bars', colour: 'red', values: buckets.map(({ hits, runs }) => hits / runs) },
     ],
-    marks: marks.filter(({ x = 0 }) => x >= start && x <= end),
+    marks: marks.filter(({ x = 0 }) => x >= start && x <= end).map(({ x = 0, ...mark }) => ({ ...mark, x: x - shift })),
   };
 }
 
@@ -54,7 +56,8 @@ function RateChart({ rate, onset }: { rate: IssueRate; onset: Onset }): ReactNod
       sumOf(buckets, ({ runs }) => runs),
       'job',
     )}`,
-    ...(drawing.marks ?? []).map(({ x = 0, label: name }) => `${name}: ${moment(x)}`),
+    ...(onset ? [`Onset: ${moment(onset.time)}`] : []),
+    ...rate.suspects.map(({ commit, time }) => `Suspect ${shortCommit(commit)} was first tested ${moment(time)}`),
   ].join('. ');
   return <Chart label={label} drawing={drawing} tip={tip} />;
 }

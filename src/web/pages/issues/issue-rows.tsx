@@ -72,7 +72,11 @@ function IssueRow({ issue }: { issue: Row }): ReactNode {
       <div>
         <BlameBadge blame={blame} />
       </div>
-      <Trend values={trend} label={`${plural(sumOf(trend, Number), 'job')} in the last ${trend.length} days`} />
+      <Trend
+        values={trend}
+        least={4}
+        label={`${plural(sumOf(trend, Number), 'job')} in the last ${trend.length} days`}
+      />
       <div className="number strong">
         {count(jobs)}
         <span className="unit"> {jobs === 1 ? 'job' : 'jobs'}</span>

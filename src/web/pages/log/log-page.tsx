@@ -24,7 +24,7 @@ function Summary({ outline: { job, verdict, symptoms } }: { outline: Outline }):
       <div className="issue-head">
         <h1 className="one-line">{[workflow, name].filter(Boolean).join(' / ')}</h1>
         <Badge tone={STATUS_TONES[status]}>{capital(status)}</Badge>
-        {verdict && <BlameBadge blame={verdict.blame} />}
+        {verdict && <BlameBadge blame={verdict.blame} isAlone />}
         {job.log === 'cut-short' && <Badge tone="amber">Cut short</Badge>}
       </div>
       <p className="facts">

@@ -23,7 +23,7 @@ export function PickedLine({ job, n }: { job: Outline['job']; n: number }): Reac
       <div className="spread">
         <span className="small muted">
           <b>Line {count(n)}</b>
-          {line && ` · ${line.time.slice(11, 23)} UTC`}
+          {line && line.time !== job.time && ` · ${line.time.slice(11, 23)} UTC`}
         </span>
         <span className="tools">
           <CopyButton text={location.origin + logLink(job.repo, job.id, n)} label="Copy the link to this line" />
