@@ -48,6 +48,12 @@ async function measure(url, browser) {
   const largest = issues.toSorted((a, b) => b.jobs - a.jobs)[0];
   console.log(JSON.stringify({ issues: counts.all, lines, jobsOfLargestIssue: largest.jobs }));
   while ((await get('/queue')).queues.some(({ waiting, running }) => waiting + running > 0)) await sleep(250);
+  const answerOne = async () => {
+    const [{ id }] = (await get('/decisions')).waiting;
+    const headers = { 'content-type': 'application/json' };
+    await fetch(`${url}/api/decisions/${id}/answer`, { method: 'POST', headers, body: '{"answer":"code"}' });
+    return '/decisions';
+  };
   const pages = {
     issues: [() => '/', ['.issue-title']],
     'issues, searched by words': [(at) => `/?q=${['package+newer', 'totals', 'cab-lib'][at % 3]}`, ['.issue-title']],
@@ -57,6 +63,7 @@ async function measure(url, browser) {
     'CI health': [() => '/health', ['canvas', 'tbody tr']],
     costs: [() => '/costs', ['.gauges', 'tbody tr']],
     'decisions that wait': [() => '/decisions', ['.options']],
+    'the same, after an answer': [answerOne, ['.options']],
     calibration: [() => '/decisions/questions', ['canvas']],
     'SQL console': [() => '/sql', ['textarea', '.schema li']],
     'a log of a million lines': [() => `/log?repo=${LONG_JOB.repo}&job=${LONG_JOB.id}`, LOG_SHOWN],
@@ -67,7 +74,7 @@ async function measure(url, browser) {
   for (const [name, [pathOf, selectors]] of Object.entries(pages)) {
     const times = [];
     for (let at = 0; at < LOADS; at++) {
-      times.push(await timeLoad(page, url + pathOf(at), selectors));
+      times.push(await timeLoad(page, url + (await pathOf(at)), selectors));
       await sleep(300);
     }
     const figures = {

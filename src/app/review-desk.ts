@@ -31,6 +31,8 @@ export interface QuestionReport {
   name: string;
   instructions: string;
   maxError: number;
+  /** How often a guess is right. Null for a score. */
+  chance: number | null;
   /** Distinct states, by the tier that settled them. */
   settledBy: Record<string, number>;
   tiers: TierStanding[];
@@ -95,6 +97,7 @@ export class ReviewDesk {
       name: nameOf(question),
       instructions: question.instructions,
       maxError: question.maxError ?? DEFAULT_MAX_ERROR,
+      chance: question.type === 'score' ? null : 1 / labelsOf(question).length,
       settledBy,
       tiers: this.#cascade.standings(question, hosted),
       shadow,

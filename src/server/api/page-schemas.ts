@@ -138,6 +138,7 @@ export const QUESTION = z.object({
   name: text,
   instructions: text,
   maxError: amount,
+  chance: amount.nullable().describe('How often a guess is right. Null for a score'),
   settledBy: z.record(text, count).describe('Distinct states, by tier'),
   tiers: z.array(
     z.object({

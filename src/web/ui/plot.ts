@@ -10,7 +10,7 @@ const SECOND_STEPS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 36
 const LABEL_HEIGHT = 20;
 
 /** The name of a colour in styles/tokens.css. */
-type Colour = 'red' | 'accent' | 'bar' | 'line' | 'muted' | 'surface' | 'text';
+type Colour = 'red' | 'green' | 'accent' | 'bar' | 'line' | 'muted' | 'text';
 
 const UNITS = {
   share: { write: (share: number) => `${Number((share * 100).toFixed(1))}%` },
@@ -30,8 +30,8 @@ export interface Drawing {
   series: { values: (number | null)[]; colour: Colour; shape: 'bars' | 'line' | 'dots' }[];
   /** How wide a bar's slot is, in the units of x. */
   slot?: number;
-  /** Dashed lines: upright at `x`, level at `y`, or else the diagonal. */
-  marks?: { x?: number; y?: number; label?: string; colour: Colour }[];
+  /** Dashed lines: upright at `x`, or else from `y` on the left to `toY` on the right. */
+  marks?: { x?: number; y?: number; toY?: number; label?: string; colour: Colour }[];
 }
 
 function colourIn(target: HTMLElement, colour: Colour): string {
@@ -47,8 +47,8 @@ function drawMarks(chart: uPlot, { marks = [] }: Drawing, paint: (colour: Colour
   ctx.save();
   Object.assign(ctx, { lineWidth: px, font: `600 ${11 * px}px ${FONT}`, textBaseline: 'middle' });
   ctx.setLineDash([4 * px, 3 * px]);
-  for (const { x, y, label = '', colour } of marks) {
-    Object.assign(ctx, { strokeStyle: paint(colour), fillStyle: paint(colour), textAlign: 'left' });
+  for (const { x, y = 0, toY = y, label = '', colour } of marks) {
+    Object.assign(ctx, { strokeStyle: paint(colour), fillStyle: paint(colour), textAlign: 'right' });
     ctx.beginPath();
     if (x !== undefined) {
       const [at, top] = [chart.valToPos(x, 'x', true), (2 + row++ * LABEL_HEIGHT) * px];
@@ -58,22 +58,30 @@ function drawMarks(chart: uPlot, { marks = [] }: Drawing, paint: (colour: Colour
       ctx.textAlign = fitsLeft ? 'right' : 'left';
       ctx.fillText(label, at + (fitsLeft ? -7 : 7) * px, top + 8 * px);
     } else {
-      const level = y === undefined ? undefined : chart.valToPos(y, 'y', true);
-      ctx.moveTo(bbox.left, level ?? bottom);
-      ctx.lineTo(right, level ?? bbox.top);
-      if (level !== undefined) ctx.fillText(label, bbox.left + 6 * px, level - 9 * px);
+      const end = chart.valToPos(toY, 'y', true);
+      ctx.moveTo(bbox.left, chart.valToPos(y, 'y', true));
+      ctx.lineTo(right, end);
+      ctx.fillText(label, right, end + 10 * px);
     }
     ctx.stroke();
   }
   ctx.restore();
 }
 
-function seriesOf({ shape }: Drawing['series'][number], colour: string, { x, slot = 0 }: Drawing): uPlot.Series {
+function seriesOf(
+  { shape, values }: Drawing['series'][number],
+  colour: string,
+  { x, slot = 0 }: Drawing,
+): uPlot.Series {
   if (shape !== 'bars')
     return {
       stroke: colour,
       width: 2,
-      points: { show: shape === 'dots' || x.values.length <= 31, size: shape === 'dots' ? 7 : 4, fill: colour },
+      points: {
+        show: shape === 'dots' || values.length <= 31 || values.includes(null),
+        size: shape === 'dots' ? 7 : 4,
+        fill: colour,
+      },
     };
   // Left to itself, uPlot would widen the bars where days are missing.
   const paths: uPlot.Series.PathBuilder = (chart, ...rest) => {

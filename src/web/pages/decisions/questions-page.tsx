@@ -16,7 +16,7 @@ const TIERS = ['rule', 'local', 'decider', 'cheap', 'frontier', 'person'];
 const trialsOf = ({ tiers }: Question): number => sumOf(tiers, ({ trials }) => trials);
 
 function Report({ question }: { question: Question }): ReactNode {
-  const { instructions, maxError, settledBy, tiers, shadow } = question;
+  const { instructions, maxError, chance, settledBy, tiers, shadow } = question;
   const total = sumOf(Object.values(settledBy), Number);
   return (
     <>
@@ -33,7 +33,7 @@ function Report({ question }: { question: Question }): ReactNode {
         )}
       </Card>
       {tiers.map((tier) => (
-        <TierCard key={`${tier.tier} ${tier.model}`} standing={tier} maxError={maxError} />
+        <TierCard key={`${tier.tier} ${tier.model}`} standing={tier} maxError={maxError} chance={chance} />
       ))}
       {tiers.length === 0 && (
         <Card title="Thresholds">

@@ -16,7 +16,8 @@ const COLUMNS: Column<Report['bands'][number]>[] = [
 function verdictOf({ handOver }: Report): string {
   if (!handOver) return 'Nothing is yet proven safe to hand over.';
   const { share, minConfidence, disagreement, saving } = handOver;
-  const saved = saving === null ? '' : ` That saves ${percent(saving)} of the old bill.`;
+  const saved =
+    saving === null ? '' : ` That ${saving < 0 ? 'adds' : 'saves'} ${percent(Math.abs(saving))} of the old bill.`;
   return `${percent(share)} could be handed over from confidence ${minConfidence.toFixed(2)}, disagreeing on ${percent(disagreement)}.${saved}`;
 }
 

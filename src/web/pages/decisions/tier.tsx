@@ -10,7 +10,12 @@ const HEIGHT = 230;
 
 type Standing = Question['tiers'][number];
 
-function Reliability({ standing: { reliability } }: { standing: Standing }): ReactNode {
+interface TierProps extends Pick<Question, 'maxError' | 'chance'> {
+  standing: Standing;
+}
+
+/** Confidence 0 is chance, so that is where the line of a calibrated tier starts. */
+function Reliability({ standing: { reliability }, chance }: Pick<TierProps, 'standing' | 'chance'>): ReactNode {
   const lines = reliability.map(({ confidence, right, trials }) => [
     `Confidence ${percent(confidence)}`,
     `${percent(right)} right in ${plural(trials, 'trial')}`,
@@ -19,7 +24,7 @@ function Reliability({ standing: { reliability } }: { standing: Standing }): Rea
     x: { unit: 'share', name: 'Confidence', values: reliability.map(({ confidence }) => confidence), range: [0, 1] },
     y: { unit: 'share', name: 'Right', max: 1 },
     series: [{ shape: 'dots', colour: 'accent', values: reliability.map(({ right }) => right) }],
-    marks: [{ colour: 'bar' }],
+    marks: chance === null ? [] : [{ y: chance, toY: 1, colour: 'muted' }],
   };
   const label = `Reliability. ${lines.map((line) => line.join(': ')).join('. ')}`;
   return <Chart label={label} drawing={drawing} height={HEIGHT} tip={(at) => lines[at] ?? []} />;
@@ -57,7 +62,7 @@ function summaryOf({ threshold, trials, accepted, wrong }: Standing): string {
   return `${from}. That covers ${percent(accepted / trials)} of ${plural(trials, 'trial')}, with ${percent(wrong / (accepted || 1))} wrong.`;
 }
 
-export function TierCard({ standing, maxError }: { standing: Standing; maxError: number }): ReactNode {
+export function TierCard({ standing, maxError, chance }: TierProps): ReactNode {
   const { tier, model, basis, drifted, trials } = standing;
   const note = (
     <>
@@ -74,8 +79,8 @@ export function TierCard({ standing, maxError }: { standing: Standing; maxError:
       {trials > 0 && (
         <div className="halves plots">
           <div>
-            <h3>Reliability</h3>
-            <Reliability standing={standing} />
+            <h3>Reliability{chance !== null && ', against a calibrated tier'}</h3>
+            <Reliability standing={standing} chance={chance} />
           </div>
           <div>
             <h3>Coverage against error</h3>

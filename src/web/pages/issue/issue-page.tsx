@@ -17,6 +17,7 @@ import { Symptoms } from './symptoms.tsx';
 import { TraceCard } from './trace.tsx';
 
 const FIRST_JOBS = 10;
+const LONG_TITLE = 80;
 const POLL_MS = { busy: 500, idle: 4000, detail: 30_000 };
 
 const isBusy = (activity: Activity | undefined): boolean => Boolean(activity?.trace || activity?.fix?.isRunning);
@@ -61,7 +62,7 @@ export function IssuePage({ id }: { id: string }): ReactNode {
           return (
             <div className="content issue">
               <div className="issue-top">
-                <h1>{issue.title}</h1>
+                <h1 className={issue.title.length > LONG_TITLE ? 'long' : undefined}>{issue.title}</h1>
                 <p>
                   <StateBadge issue={issue} />
                   <BlameBadge blame={issue.blame} isAlone />

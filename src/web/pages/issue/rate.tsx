@@ -18,6 +18,7 @@ function drawingOf({ buckets, bucketHours, suspects }: IssueRate, onset: Onset):
   const end = (starts.at(-1) ?? 0) + slot;
   const start = Math.min(starts[0] ?? 0, end - MIN_SLOTS * slot);
   const failing = buckets.map(({ failures, runs }) => failures / runs);
+  const max = shareAbove(failing);
   const commitsAt = (time: string): string[] =>
     suspects.filter((suspect) => suspect.time === time).map(({ commit }) => shortCommit(commit));
   const marks: NonNullable<Drawing['marks']> = [
@@ -30,9 +31,11 @@ function drawingOf({ buckets, bucketHours, suspects }: IssueRate, onset: Onset):
   const shift = bucketHours === 24 ? slot / 2 : 0;
   return {
     x: { unit: 'time', values: starts.map((time) => time + slot / 2 - shift), range: [start - shift, end - shift] },
-    y: { unit: 'share', max: shareAbove(failing) },
+    y: { unit: 'share', max },
     slot,
     series: [
+      // A stub tells a time when all passed from one when nothing ran.
+      { shape: 'bars', colour: 'green', values: failing.map((share) => (share === 0 ? max / 50 : null)) },
       { shape: 'bars', colour: 'bar', values: failing },
       { shape: 'bars', colour: 'red', values: buckets.map(({ hits, runs }) => hits / runs) },
     ],
@@ -67,6 +70,7 @@ export function RateCard({ query, onset }: { query: UseQueryResult<IssueRate>; o
     <>
       <Key tone="red">This issue</Key>
       <Key tone="grey">Other causes</Key>
+      <Key tone="green">All passed</Key>
     </>
   );
   return (

@@ -55,7 +55,7 @@ function Place({ issue: { id, repo, jobNames, branches, pullRequest } }: { issue
   );
 }
 
-function IssueRow({ issue }: { issue: Row }): ReactNode {
+function IssueRow({ issue, isGrouped }: { issue: Row; isGrouped: boolean }): ReactNode {
   const { id, title, blame, trend, jobs, secondsLost, lastSeen } = issue;
   return (
     <li className={`issue-row ${isFresh(issue) ? 'fresh' : ''}`}>
@@ -64,7 +64,7 @@ function IssueRow({ issue }: { issue: Row }): ReactNode {
           <Link href={`/issues/${id}`} className="issue-title one-line" title={title}>
             {title}
           </Link>
-          <StateBadge issue={issue} />
+          <StateBadge issue={{ ...issue, isNew: issue.isNew && !isGrouped }} />
         </div>
         <Lead issue={issue} />
         <Place issue={issue} />
@@ -115,7 +115,7 @@ export function IssueRows({ issues, isGrouped }: { issues: Row[]; isGrouped: boo
           </div>
           <ul>
             {rows.map((issue) => (
-              <IssueRow key={issue.id} issue={issue} />
+              <IssueRow key={issue.id} issue={issue} isGrouped={isGrouped} />
             ))}
           </ul>
         </section>

@@ -15,7 +15,7 @@ import { Filters } from './filters.tsx';
 import { IssueRows } from './issue-rows.tsx';
 
 const REFRESH_MS = 15_000;
-const VIEWS = { open: 'Open', request: 'On one pull request', resolved: 'Resolved', all: 'All' } as const;
+const VIEWS = { open: 'Open', request: 'Pull requests', resolved: 'Resolved', all: 'All' } as const;
 
 function Pager({ list: { offset, limit, issues }, total }: { list: IssueList; total: number }): ReactNode {
   const page = offset / limit + 1;
@@ -94,6 +94,7 @@ export function IssuesPage(): ReactNode {
     <Page title="Issues" tools={<Tabs label="Views" tabs={tabs} />} className="with-tabs">
       <Filters />
       <p className="list-status" role="status">
+        {view === 'request' && "Only one pull request has shown each of these, so it is that author's to fix. "}
         {query.data?.isPartial && 'Older issues are still being embedded, so more may appear.'}
       </p>
       <Loaded query={query} rows={10}>

@@ -9,6 +9,8 @@ import { type Column, Table } from '../../ui/table.tsx';
 
 const SHOWN_ROWS = 500;
 const CELL_CHARS = 1000;
+/** A column with longer text wraps, so that those after it stay in view. */
+const WRAPPED_CHARS = 50;
 
 type Row = Record<string, unknown>;
 
@@ -38,7 +40,12 @@ export function Results({ result: { rows, ms } }: { result: Result }): ReactNode
   const columns = Object.entries(rows[0] ?? {}).map(
     ([name, value]): Column<Row> => ({
       name,
-      kind: typeof value === 'number' ? 'number' : '',
+      kind:
+        typeof value === 'number'
+          ? 'number'
+          : rows.some((row) => String(row[name]).length > WRAPPED_CHARS)
+            ? 'prose'
+            : '',
       cell: (row) => cellOf(row, name),
     }),
   );
