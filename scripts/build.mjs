@@ -20,7 +20,12 @@ async function emptyPostgres() {
 
 await rm('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { cli: 'src/cli/entry.ts', decide: 'src/decide/index.ts', loop: 'src/loop/index.ts' },
+  entryPoints: {
+    cli: 'src/cli/entry.ts',
+    decide: 'src/decide/index.ts',
+    loop: 'src/loop/index.ts',
+    thread: 'src/app/thread.ts',
+  },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

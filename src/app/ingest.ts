@@ -2,13 +2,16 @@ import { safeText } from '../logs/read/redact.ts';
 import { readSource } from '../sources/files.ts';
 import { type JobDetails, type JobInput, Skipped } from '../sources/job-input.ts';
 import { Problem } from '../sources/problem.ts';
-import { type ReadJob, readJob, sizesOf } from '../sources/read-job.ts';
+import { isInFiles, type ReadAhead, readAhead } from '../sources/read-ahead.ts';
+import { type JobsRead, type ReadJob, readJob, sizesOf } from '../sources/read-job.ts';
 import { JobBatch } from '../store/clickhouse/job-batch.ts';
 import { lineCount } from '../store/clickhouse/lines.ts';
 import { type JobKey, keyOf } from '../store/job.ts';
 import { type LedgerEntry, storedEntries } from '../store/postgres/ledger.ts';
 import { saveBatch, undoInterruptedSaves } from '../store/save-batch.ts';
 import type { Store } from '../store/store.ts';
+import { THREADS } from '../threads.ts';
+import { groupBy } from '../triage/history.ts';
 
 const BATCH_BYTES = 32 * 2 ** 20;
 const BATCH_JOBS = 2000;
@@ -16,6 +19,11 @@ const BATCH_JOBS = 2000;
 const BATCH_KEY_CHARS = 100_000;
 /** Manifest rows that are looked up in the ledger together. */
 const LOOKUP_ROWS = 2000;
+
+/** Less input than this is read before threads could start. */
+const THREADS_FROM_BYTES = 8 * 2 ** 20;
+/** Enough that no thread idles while a batch is saved, or a long log is read. */
+const JOBS_AHEAD = 32 * THREADS;
 
 export interface IngestOptions {
   /** For jobs outside a manifest. It wins over what their logs say. */
@@ -35,7 +43,7 @@ export interface Ingested {
   skipped: string[];
 }
 
-const isSameJob = (stored: LedgerEntry, { name, status, time }: JobDetails): boolean =>
+const isSameJob = (stored: JobDetails, { name, status, time }: JobDetails): boolean =>
   stored.name === name && stored.status === status && stored.time === time;
 
 /** A job is read again only if that could give more: it had a fault, or its files are all there and have changed size. */
@@ -47,6 +55,8 @@ function isUpToDate(stored: LedgerEntry, input: JobInput): boolean {
   );
 }
 
+const bytesOf = (input: JobInput): number => sizesOf(input).reduce((sum, size) => sum + size, 0);
+
 /** Reads jobs into batches, and saves one batch while it fills the next. */
 export class Ingestion {
   readonly result: Ingested = { jobs: [], commits: new Map(), lines: 0, cutShort: [], skipped: [] };
@@ -54,6 +64,8 @@ export class Ingestion {
   readonly #options: IngestOptions;
   readonly #seen = new Map<string, LedgerEntry>();
   #rows: JobInput[] = [];
+  #dueBytes = 0;
+  readonly #ahead: { input: JobInput; read: Promise<ReadAhead> }[] = [];
   #batch: JobBatch;
   #pending: (ReadJob & { isFinal: boolean })[] = [];
   #keyChars = 0;
@@ -71,34 +83,67 @@ export class Ingestion {
     const ingestion = new Ingestion(store, options);
     try {
       await fill(ingestion);
+      await ingestion.#catchUp();
       await ingestion.#flush();
       await ingestion.#saving;
       return ingestion.result;
     } finally {
       // A save in flight must end before the store is closed under it.
       await ingestion.#saving.catch(() => undefined);
+      for (const { read } of ingestion.#ahead)
+        await read.then(({ rows }) => ingestion.#batch.take(rows)).catch(() => {});
       ingestion.#batch.discard();
     }
   }
 
   async add(input: JobInput): Promise<void> {
     this.#progress.knownJobs++;
-    if (input.given.id === undefined) await this.read({ ...input, given: this.#options.given });
+    if (input.given.id === undefined) await this.#readAll([{ ...input, given: this.#options.given }]);
     else if (this.#rows.push(input) >= LOOKUP_ROWS) await this.readRows();
   }
 
   async readRows(): Promise<void> {
     const rows = this.#rows.splice(0);
     if (rows.length === 0) return;
+    await this.#catchUp();
     const stored = await this.#stored(rows.map(({ given }) => given as JobKey));
+    const due = new Map<string, JobInput>();
     for (const input of rows) {
       const key = keyOf(input.given as JobKey);
+      const earlier = due.get(key)?.given ?? this.#seen.get(key) ?? stored.get(key);
       const entry = this.#seen.get(key) ?? stored.get(key);
-      if (entry && !isSameJob(entry, input.given)) {
-        const cause = `id "${entry.id}" is already taken by another job of ${entry.repo}; each attempt needs its own`;
+      if (earlier && !isSameJob(earlier, input.given)) {
+        const cause = `id "${earlier.id}" is already taken by another job of ${earlier.repo}; each attempt needs its own`;
         this.#options.onProblem(new Problem(input.origin.file, cause, input.origin.row));
-      } else if (entry && (this.#seen.has(key) || isUpToDate(entry, input))) this.#note(entry, input.given.commit);
-      else await this.read(input);
+      } else if (due.has(key)) this.#progress.jobs++;
+      else if (entry && (this.#seen.has(key) || isUpToDate(entry, input))) this.#note(entry, input.given.commit);
+      else due.set(key, input);
+    }
+    // A repository's logs repeat each other, and compress far better in one batch.
+    await this.#readAll([...groupBy([...due.values()], ({ given }) => given.repo).values()].flat());
+  }
+
+  async #readAll(inputs: JobInput[]): Promise<void> {
+    this.#dueBytes += inputs.reduce((sum, input) => sum + bytesOf(input), 0);
+    for (const input of inputs) {
+      if (this.#dueBytes < THREADS_FROM_BYTES || !isInFiles(input)) await this.read(input);
+      else {
+        const read = readAhead(input, this.#store.spool);
+        // Its failure is thrown when its turn comes.
+        read.catch(() => undefined);
+        this.#ahead.push({ input, read });
+        await this.#catchUp(JOBS_AHEAD);
+      }
+    }
+  }
+
+  /** Takes in what threads have read, in order, until only `left` jobs are ahead. */
+  async #catchUp(left = 0): Promise<void> {
+    for (const next of this.#ahead.slice(0, Math.max(0, this.#ahead.length - left))) {
+      const read = await next.read;
+      this.#ahead.shift();
+      await this.#batch.take(read.rows);
+      await this.#accept(next.input, read, false);
     }
   }
 
@@ -113,8 +158,12 @@ export class Ingestion {
 
   /** A job that `isFinal` never replaces one that is stored. */
   async read(input: JobInput, { isFinal = false } = {}): Promise<void> {
+    await this.#catchUp();
+    await this.#accept(input, await readJob(input, this.#batch), isFinal);
+  }
+
+  async #accept(input: JobInput, { jobs, problems }: JobsRead, isFinal: boolean): Promise<void> {
     const { file, row } = input.origin;
-    const { jobs, problems } = await readJob(input, this.#batch);
     for (const problem of problems) {
       this.#options.onProblem(row === undefined ? problem : new Problem(file, String(problem), row));
     }

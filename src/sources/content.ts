@@ -20,6 +20,8 @@ export interface Content {
   size: number;
   /** Nothing is opened until this is iterated. Its errors are all `BadInput`, or a download's `ProviderError`. */
   bytes: Bytes;
+  /** Of a plain file, which can be opened again. */
+  path?: string | undefined;
 }
 
 export function refuseOversize(bytes: number, packedBytes = bytes): void {
@@ -101,5 +103,6 @@ export function contentOf(name: string, size: number, open: () => Bytes | Promis
 }
 
 export function fileContent(path: string, size: number, name = path): Content {
-  return contentOf(name, size, () => createReadStream(path, { highWaterMark: CHUNK_BYTES }));
+  const content = contentOf(name, size, () => createReadStream(path, { highWaterMark: CHUNK_BYTES }));
+  return { ...content, path: size >= 0 ? path : undefined };
 }

@@ -23,7 +23,8 @@ function jobNameOf(file: string): string {
 
 async function* readContent(content: Content, guessed: JobDetails, path?: string): Items {
   const { head, bytes } = await peek(content.bytes);
-  const opened = { ...content, bytes };
+  // A file is closed until its turn comes, which may be on another thread.
+  const opened = content.path ? fileContent(content.path, content.size, content.name) : { ...content, bytes };
   // Without its byte-order mark and zero bytes, the start reads the same in UTF-8 and UTF-16.
   const start = head
     .toString('latin1')
@@ -32,8 +33,8 @@ async function* readContent(content: Content, guessed: JobDetails, path?: string
   const isZip = head.length >= 4 && [0x04034b50, 0x06054b50].includes(head.readUInt32LE());
   const isManifest =
     MANIFEST_NAME.test(content.name) || /^\{(?=.*"repo" ?:)(?=.*"job" ?:)(?=.*"status" ?:)/.test(start);
+  if (isZip || content.path) await content.bytes[Symbol.asyncIterator]().return?.();
   if (isZip) {
-    for await (const _ of bytes) break;
     yield* path
       ? readArchive(path, guessed)
       : [new Problem(content.name, 'a zip archive can only be read from a file of its own')];

@@ -25,6 +25,11 @@ export interface JobSink {
 
 export type ReadJob = BatchedJob & Reading;
 
+export interface JobsRead {
+  jobs: ReadJob[];
+  problems: Problem[];
+}
+
 /** Gathers what one job's lines and tests say as they stream past. */
 class Tally {
   summary: LogSummary = { cutShort: false, facts: {} };
@@ -130,7 +135,7 @@ async function readReports(input: JobInput, sink: JobSink, tally: Tally, hash: H
  * file with nothing usable in it. A manifest's job stands even if its files don't. A download that breaks throws,
  * after the job's slot in the sink is closed.
  */
-export async function readJob(input: JobInput, sink: JobSink): Promise<{ jobs: ReadJob[]; problems: Problem[] }> {
+export async function readJob(input: JobInput, sink: JobSink): Promise<JobsRead> {
   const { id } = input.given;
   const hash = createHash('sha1');
   const tallies: Tally[] = [];

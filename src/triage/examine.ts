@@ -4,19 +4,23 @@ import { excerpt } from '../logs/excerpt.ts';
 import { type Line, withoutTag } from '../logs/line.ts';
 import { failingSpans } from '../logs/structure/failing-steps.ts';
 import { extractSymptoms } from '../logs/symptoms/extract.ts';
+import type { FailedTest } from '../logs/symptoms/from-test.ts';
 import { makeSymptom, type Symptom } from '../logs/symptoms/symptom.ts';
 import type { ClickHouse } from '../store/clickhouse/engine.ts';
-import { failedTestsOf, scanLines } from '../store/clickhouse/lines.ts';
+import { feedLines, type LinePage } from '../store/clickhouse/line-pages.ts';
+import { failedTestsOf, linePages, linesIn, PAGE_LINES } from '../store/clickhouse/lines.ts';
 import { type Job, keyOf, type LogState } from '../store/job.ts';
 import type { KnockOn } from '../store/postgres/verdicts.ts';
+import { onThread } from '../threads.ts';
 import { groupBy, type History } from './history.ts';
-import { knockOnOf } from './knock-on.ts';
+import { failedBefore, knockOnOf } from './knock-on.ts';
 import { inLightOfOutage, outageOf } from './outage.ts';
 
 /** Passing runs that make a job's baseline. */
 const BASELINE_JOBS = 3;
 /** How much of its log a job shows in place of a cause. */
 const LAST_WORDS_CHARS = 500;
+const THREAD_LINES = 3 * PAGE_LINES;
 
 const NO_CAUSE: Record<LogState, string> = {
   whole: 'No cause found',
@@ -49,41 +53,68 @@ function noCause(job: Job, lines: readonly Line[], baseline: Baseline): Symptom 
   });
 }
 
-/** Fetches the output of some failed jobs, and returns the function that examines it. The caller can fetch more meanwhile. */
-export async function fetchForExamining(
+/** A failed job, with all but the lines that examining it needs. */
+interface Patient {
+  job: Job;
+  passing: Job[];
+  causes: Job[];
+  tests: FailedTest[];
+}
+
+function findingsOf({ job, causes, tests }: Patient, lines: Line[], baseline: Baseline): Examined {
+  const symptoms = extractSymptoms({ lines, tests, baseline });
+  const knockOn = knockOnOf(job, lines, symptoms, causes);
+  if (knockOn) return { job, knockOn };
+  if (symptoms.length === 0)
+    return { job, symptoms: [noCause(job, lines, baseline)], outage: undefined, note: NO_CAUSE[job.log] };
+  const outage = outageOf(symptoms);
+  const note = job.log === 'cut-short' ? 'The log is cut short' : undefined;
+  return { job, symptoms: inLightOfOutage(symptoms, outage), outage, note };
+}
+
+/** It needs no store, so it can run on a thread. */
+export async function examinePages(task: {
+  patients: Patient[];
+  pages: Iterable<LinePage> | AsyncIterable<LinePage>;
+}): Promise<Examined[]> {
+  const { patients, pages } = task;
+  const logs = new Map(patients.map(({ job }) => [job, new Condenser()]));
+  const passes = new Map(patients.flatMap(({ passing }) => passing).map((job) => [job, new PassingLines()]));
+  for await (const page of pages) {
+    feedLines(page, (job) => {
+      const [log, passed] = [logs.get(job), passes.get(job)];
+      return log ? (line) => log.add(line) : (line) => passed?.add(line.text);
+    });
+  }
+  return patients.map((patient) =>
+    findingsOf(
+      patient,
+      logs.get(patient.job)?.lines() ?? [],
+      patient.passing.flatMap((job) => passes.get(job) ?? []),
+    ),
+  );
+}
+
+/** What each of these failed jobs shows. Logs too long to be handed over at once are never examined `onThreads`. */
+export async function examine(
   clickhouse: ClickHouse,
   jobs: Job[],
   historyOf: (job: Job) => History,
-): Promise<() => Examined[]> {
-  const logs = new Map(jobs.map((job) => [job, new Condenser()]));
-  const passing = new Map(
-    jobs.flatMap((job) => baselineJobs(job, historyOf(job))).map((job) => [job, new PassingLines()]),
-  );
-  await scanLines(clickhouse, [...logs.keys(), ...passing.keys()], (job) => {
-    const [log, passed] = [logs.get(job), passing.get(job)];
-    return log ? (line) => log.add(line) : (line) => passed?.add(line.text);
-  });
+  { onThreads }: { onThreads: boolean },
+): Promise<Examined[]> {
   const tests = groupBy(await failedTestsOf(clickhouse, jobs), keyOf);
-  return () =>
-    jobs.map((job) => {
-      const lines = logs.get(job)?.lines() ?? [];
-      const baseline = baselineJobs(job, historyOf(job)).flatMap((passed) => passing.get(passed) ?? []);
-      const symptoms = extractSymptoms({ lines, tests: tests.get(keyOf(job)) ?? [], baseline });
-      const knockOn = knockOnOf(job, lines, symptoms, historyOf(job));
-      if (knockOn) return { job, knockOn };
-      if (symptoms.length === 0)
-        return {
-          job,
-          symptoms: [noCause(job, lines, baseline)],
-          outage: undefined,
-          note: NO_CAUSE[job.log],
-        };
-      const outage = outageOf(symptoms);
-      return {
-        job,
-        symptoms: inLightOfOutage(symptoms, outage),
-        outage,
-        note: job.log === 'cut-short' ? 'The log is cut short' : undefined,
-      };
-    });
+  const patients = jobs.map((job) => ({
+    job,
+    passing: baselineJobs(job, historyOf(job)),
+    causes: failedBefore(job, historyOf(job)),
+    tests: tests.get(keyOf(job)) ?? [],
+  }));
+  const read = [...new Set([...jobs, ...patients.flatMap(({ passing }) => passing)])];
+  const stream = linePages(clickhouse, read);
+  if (!onThreads || linesIn(read) > THREAD_LINES) return examinePages({ patients, pages: stream });
+  const pages: LinePage[] = [];
+  for await (const page of stream) pages.push(page);
+  const examined = await onThread<typeof examinePages>('examinePages', { patients, pages });
+  // Jobs are told apart by identity, which a copy lacks.
+  return examined.map((entry, at) => ({ ...entry, job: jobs[at] as Job }));
 }

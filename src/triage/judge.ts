@@ -1,6 +1,6 @@
-import { setImmediate } from 'node:timers/promises';
+import { pMapIterable } from 'p-map';
 import type { Commits } from '../sources/commits.ts';
-import { lineCount, PAGE_LINES } from '../store/clickhouse/lines.ts';
+import { lineCount, linesIn, PAGE_LINES } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
 import { dropInvestigations } from '../store/postgres/investigations.ts';
 import { type Issue, markRegressed, nextIssueId, saveIssues } from '../store/postgres/issues.ts';
@@ -9,7 +9,8 @@ import type { Sql } from '../store/postgres/sql.ts';
 import { saveLastSeen, saveSymptoms } from '../store/postgres/symptoms.ts';
 import { saveVerdicts } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
-import { baselineJobs, type Examined, fetchForExamining } from './examine.ts';
+import { THREADS } from '../threads.ts';
+import { baselineJobs, type Examined, examine } from './examine.ts';
 import { Filings } from './filings.ts';
 import type { History } from './history.ts';
 import { type Known, lookUp } from './known.ts';
@@ -19,6 +20,8 @@ import type { Consultant } from './near/consultant.ts';
 import { holdsFix } from './regression.ts';
 
 const BATCH_JOBS = 500;
+/** Fewer lines are examined before threads could start. */
+const THREADS_FROM_LINES = 100_000;
 
 export interface JudgeOptions {
   histories: Map<string, History>;
@@ -80,16 +83,14 @@ export async function judgeWaitingJobs(
     return fixes.get(key) as boolean;
   };
   let done = 0;
-  const batches = [...batchesOf(waiting, historyOf)];
-  const fetch = (batch: Job[] = []): Promise<() => Examined[]> => fetchForExamining(store.clickhouse, batch, historyOf);
-  let fetched = fetch(batches[0]);
-  for (const index of batches.keys()) {
-    const examine = await fetched;
-    // ClickHouse reads the next batch on the other core. Its failure is thrown when that batch is awaited.
-    fetched = fetch(batches[index + 1]);
-    fetched.catch(() => undefined);
-    await setImmediate();
-    const examined = examine();
+  const onThreads = linesIn(waiting) >= THREADS_FROM_LINES;
+  const batches = pMapIterable(
+    batchesOf(waiting, historyOf),
+    (batch) => examine(store.clickhouse, batch, historyOf, { onThreads }),
+    // One more than the threads, so that ClickHouse reads the next batch meanwhile.
+    { concurrency: onThreads ? THREADS + 1 : 1 },
+  );
+  for await (const examined of batches) {
     // A model searches what is saved, so with one, each job is saved before the next is judged.
     for (const group of consultant?.canAnswer ? examined.map((entry) => [entry]) : [examined]) {
       const byModels =

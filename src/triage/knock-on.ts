@@ -61,13 +61,12 @@ function isAboutJobs(text: string, causes: Job[]): boolean {
   return wordsOf(text).every((word) => GATE_VOCABULARY.has(word) || names.has(word));
 }
 
+/** The failed jobs that a gate could be reporting on. */
+export const failedBefore = (job: Job, history: History): Job[] =>
+  possibleCauses(job, history, false).filter((other) => other.time <= job.time);
+
 /** Whether a job failed with no fault of its own: it was stopped, or it only reports on other jobs. */
-export function knockOnOf(
-  job: Job,
-  lines: readonly Line[],
-  symptoms: Symptom[],
-  history: History,
-): KnockOn | undefined {
+export function knockOnOf(job: Job, lines: readonly Line[], symptoms: Symptom[], causes: Job[]): KnockOn | undefined {
   const failing = failingSpans(lines).flatMap(({ first, last }) => lines.slice(first, last + 1));
   const says = (pattern: RegExp): boolean => failing.some((line) => pattern.test(line.text));
   if (job.status === 'cancelled') return says(TIMED_OUT) ? undefined : 'cancelled';
@@ -75,7 +74,7 @@ export function knockOnOf(
   if (faults.length === 0 && says(CANCELLED)) return 'cancelled';
   if (faults.some((symptom) => symptom.kind === 'test')) return undefined;
   if (says(GATE_SCRIPT)) return 'gate';
-  const causes = possibleCauses(job, history, false).filter((other) => other.time <= job.time);
+
   const lastWords = failing.findLast(({ kind, text }) => (kind === 'output' || kind === 'error') && text)?.text ?? '';
   const told = [...symptoms.map(({ title }) => title), withoutTag(lastWords)];
   if (!told.every((text) => isAboutJobs(text, causes))) return undefined;

@@ -179,3 +179,28 @@ describe('culprit triage', () => {
     expect(shown.verdicts).toMatchObject([{ id: 'other-entry', blame: 'flaky' }]);
   });
 });
+
+it('stores and judges on threads just as it does without', async () => {
+  const filler = (name) =>
+    Array.from({ length: 40_000 }, (_, n) => `Compiling ünit ${name} ${n} of a long build, which is all routine`).join(
+      '\n',
+    );
+  const jobs = ['a', 'b', 'c', 'd'].map((id, at) => ({
+    id,
+    repo: `acme/${at % 2}`,
+    output: `${filler(id)}\nError: port ${at < 3 ? 'A' : 'B'} is shut`,
+  }));
+  jobs.push({ id: 'lost', repo: 'acme/0', output: 'x', log: 'missing.log' });
+  const [together, apart] = [new Project(), new Project()];
+  const { rows, stderr } = await together.run(['triage', '--json', together.manifest(jobs)]);
+  expect(stderr).toMatch(/jsonl:5: .*missing.log: no such file/);
+  const singly = [];
+  for (const pair of [jobs.slice(0, 2), jobs.slice(2)])
+    singly.push(...(await apart.run(['triage', '--json', apart.manifest(pair)])).rows);
+  const verdicts = (all) => all.map(({ id, verdict, sameAs, title }) => ({ id, verdict, sameAs, title }));
+  expect(verdicts(rows)).toEqual(verdicts(singly));
+  expect(rows.map(({ verdict }) => verdict)).toEqual(['new', 'new', 'repeat', 'new', 'new']);
+  const stored =
+    'SELECT job_id, count(), toString(sum(cityHash64(repo, n, time, step, kind, text))) FROM log_lines GROUP BY 1 ORDER BY 1';
+  expect(await together.json('sql', stored)).toEqual(await apart.json('sql', stored));
+});

@@ -47,7 +47,7 @@ async function execute({ fields, sql, data }) {
     const set = [assigned((name) => name.startsWith('param_')), assigned((name) => !NO_SETTINGS.test(name))];
     session.query(`USE ${fields.get('database') ?? 'default'}; SET max_query_size = 100000000`);
     for (const list of set) if (list.length > 0) session.query(`SET ${list.join(', ')}`);
-    return (await session.queryAsync(statement, { format })).text();
+    return (await session.queryAsync(statement, { format })).bytes();
   } finally {
     session.close();
     await rm(path, { force: true });

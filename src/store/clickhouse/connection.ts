@@ -17,6 +17,7 @@ export interface Connection {
   database: string;
   run(sql: string, params?: Params): Promise<void>;
   text(sql: string, params: Params, format: Format): Promise<string>;
+  rowBinary(sql: string, params: Params): Promise<Uint8Array>;
   insertLines(table: string, jsonLines: string): Promise<void>;
   /** Runs an `INSERT … SELECT` from `ROWS`. */
   load(sql: string, params: Params, rows: RowSource): Promise<void>;

@@ -28,6 +28,7 @@ export function openEmbeddedClickHouse(folder: string): Connection | undefined {
     database: DATABASE,
     text,
     run,
+    rowBinary: async (sql, params) => (await session.queryBindAsync(sql, params, { format: 'RowBinary' })).bytes(),
     // An INSERT with its rows inline would also take whatever waits on this process's standard input.
     insertLines: async (table, lines) =>
       run(`INSERT INTO ${table} SELECT * FROM format(JSONEachRow, {structure:String}, {lines:String})`, {

@@ -4,8 +4,6 @@ import { GuardedQueries, type Limits, PERSONS_LIMITS } from './guarded-query.ts'
 /** All that the product asks of ClickHouse. */
 export interface ClickHouse extends Connection {
   rows<Row>(sql: string, params?: Params): Promise<Row[]>;
-  /** One array for each column, which parses far faster than rows when there are many. */
-  columns<Columns extends unknown[][]>(sql: string, params?: Params): Promise<Columns>;
   insert(table: string, rows: object[]): Promise<void>;
   /** Runs a person's or a model's query behind the guard, and streams its rows as JSON lines. */
   readOnly(sql: string, limits?: Limits): AsyncIterable<string>;
@@ -16,7 +14,6 @@ export function clickHouseOn(connection: Connection): ClickHouse {
     ...connection,
     rows: async (sql, params = {}) =>
       linesOf(await connection.text(sql, params, 'JSONEachRow')).map((row) => JSON.parse(row)),
-    columns: async (sql, params = {}) => JSON.parse(await connection.text(sql, params, 'JSONCompactColumns')),
     async insert(table, rows) {
       if (rows.length > 0) await connection.insertLines(table, rows.map((row) => JSON.stringify(row)).join('\n'));
     },

@@ -20,9 +20,14 @@ export interface BatchedJob {
   facts: Facts;
 }
 
-const OWNER = '{repos:Array(String)}[slot + 1], {ids:Array(String)}[slot + 1]';
-const JOB_TIME = '{times:Array(Int64)}[slot + 1]';
-const IS_KEPT = '{kept:Array(UInt8)}[slot + 1] = 1';
+/** The files that hold a batch's rows. */
+export type SpooledRows = Record<'lines' | 'tests', string | undefined>;
+
+/** A row's place among the jobs, from 1, or 0 if its job is not among them. */
+const PLACE = 'transform(toUInt64(slot), {slots:Array(UInt64)}, arrayEnumerate({slots:Array(UInt64)}), 0)';
+const OWNER = `{repos:Array(String)}[${PLACE}], {ids:Array(String)}[${PLACE}]`;
+const JOB_TIME = `{times:Array(Int64)}[${PLACE}]`;
+const IS_KEPT = `${PLACE} > 0`;
 // One thread and bounded blocks keep memory flat however large the log is.
 const LOAD_SETTINGS = `SETTINGS max_threads = 1, max_insert_threads = 1, max_block_size = 8192,
   min_insert_block_size_bytes = 50000000, input_format_parallel_parsing = 0`;
@@ -31,13 +36,13 @@ const LOAD_LINES = `
   INSERT INTO log_lines (repo, job_id, n, time, step, kind, text)
   SELECT ${OWNER}, n, fromUnixTimestamp64Milli(if(ms > 0, toInt64(ms), ${JOB_TIME})), step, kind, text
   FROM ${ROWS} WHERE ${IS_KEPT} ${LOAD_SETTINGS}`;
-const LINE_ROW = 'slot UInt32, n UInt32, ms Float64, kind Int8, step String, text String';
+const LINE_ROW = 'slot Float64, n UInt32, ms Float64, kind Int8, step String, text String';
 
 const LOAD_TESTS = `
   INSERT INTO tests (repo, job_id, n, time, suite, name, status, seconds, detail)
   SELECT ${OWNER}, n, fromUnixTimestamp64Milli(${JOB_TIME}), suite, name, status, seconds, detail
   FROM ${ROWS} WHERE ${IS_KEPT} ${LOAD_SETTINGS}`;
-const TEST_ROW = 'slot UInt32, n UInt32, suite String, name String, status String, seconds Float64, detail String';
+const TEST_ROW = 'slot Float64, n UInt32, suite String, name String, status String, seconds Float64, detail String';
 
 function jobRow({ job, steps, facts }: BatchedJob): object {
   const { id, name, nameInLog, time, pullRequest, firstLine, lastLine, ...same } = job;
@@ -60,10 +65,11 @@ function jobRow({ job, steps, facts }: BatchedJob): object {
 export class JobBatch {
   readonly #lines: RowFile;
   readonly #tests: RowFile;
-  #slot = 0;
+  #slot: number;
   #testCount = 0;
 
-  constructor(spool: string) {
+  constructor(spool: string, firstSlot = 0) {
+    this.#slot = firstSlot;
     const name = join(spool, randomUUID());
     this.#lines = new RowFile(`${name}.lines`);
     this.#tests = new RowFile(`${name}.tests`);
@@ -75,7 +81,7 @@ export class JobBatch {
 
   addLine(line: Line): void {
     const file = this.#lines;
-    file.uint32(this.#slot);
+    file.float64(this.#slot);
     file.uint32(line.n);
     file.float64(line.time);
     file.uint8(LINE_KINDS.indexOf(line.kind));
@@ -85,7 +91,7 @@ export class JobBatch {
 
   addTest(test: TestResult): void {
     const file = this.#tests;
-    file.uint32(this.#slot);
+    file.float64(this.#slot);
     file.uint32(++this.#testCount);
     for (const text of [test.suite, test.name, test.status]) file.string(text);
     file.float64(test.seconds);
@@ -98,15 +104,23 @@ export class JobBatch {
     return this.#slot++;
   }
 
+  /** Hands the rows over, for another batch to take in. */
+  release(): SpooledRows {
+    return { lines: this.#lines.release(), tests: this.#tests.release() };
+  }
+
+  async take({ lines, tests }: SpooledRows): Promise<void> {
+    if (lines) await this.#lines.take(lines);
+    if (tests) await this.#tests.take(tests);
+  }
+
   /** Inserts the rows of these jobs, and drops those of any other slot. */
   async insert(clickhouse: ClickHouse, jobs: BatchedJob[]): Promise<void> {
-    const bySlot = new Map(jobs.map(({ slot, job }) => [slot, job]));
-    const slots = Array.from({ length: this.#slot }, (_, slot) => bySlot.get(slot));
     const params = {
-      repos: slots.map((job) => job?.repo ?? ''),
-      ids: slots.map((job) => job?.id ?? ''),
-      times: slots.map((job) => job?.time ?? 0),
-      kept: slots.map((job) => (job ? 1 : 0)),
+      slots: jobs.map(({ slot }) => slot),
+      repos: jobs.map(({ job }) => job.repo),
+      ids: jobs.map(({ job }) => job.id),
+      times: jobs.map(({ job }) => job.time),
     };
     for (const [file, sql, structure] of [
       [this.#lines, LOAD_LINES, LINE_ROW],

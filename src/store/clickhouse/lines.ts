@@ -1,14 +1,20 @@
 import { BadInput } from '../../logs/bad-input.ts';
-import { ANALYSED_LINE_CHARS, LINE_KINDS, type Line, type LineKind, type Quote } from '../../logs/line.ts';
+import { ANALYSED_LINE_CHARS, type Line, type Quote } from '../../logs/line.ts';
 import type { FailedTest } from '../../logs/symptoms/from-test.ts';
-import type { Job, JobKey } from '../job.ts';
+import { type Job, type JobKey, keyOf } from '../job.ts';
 import type { ClickHouse } from './engine.ts';
 import { AMONG_JOBS, among } from './jobs.ts';
+import { feedLines, type LinePage } from './line-pages.ts';
 
 /** Lines fetched by one query. */
 export const PAGE_LINES = 100_000;
 
+/** A page's ids go to a ClickHouse server twice, in a URL, which may have 1 MiB. */
+const PAGE_KEY_CHARS = 40_000;
+
 export const lineCount = (job: Job): number => (job.lastLine > 0 ? job.lastLine - job.firstLine + 1 : 0);
+
+export const linesIn = (jobs: readonly Job[]): number => jobs.reduce((sum, job) => sum + lineCount(job), 0);
 
 /** Jobs, and the range of line numbers to read of them. */
 interface Page {
@@ -20,7 +26,7 @@ interface Page {
 /** Small jobs share a page, since each query unpacks whole blocks. A large job takes several. */
 function* pagesOf(jobs: readonly Job[]): Generator<Page> {
   let shared: Job[] = [];
-  let size = 0;
+  let [size, keyChars] = [0, 0];
   const sharedPage = (): Page => ({ jobs: shared, from: 0, to: 2 ** 32 - 1 });
   for (const job of jobs.filter(lineCount)) {
     if (lineCount(job) > PAGE_LINES) {
@@ -28,43 +34,37 @@ function* pagesOf(jobs: readonly Job[]): Generator<Page> {
         yield { jobs: [job], from, to: from + PAGE_LINES - 1 };
       continue;
     }
-    if (size + lineCount(job) > PAGE_LINES) {
+    if (size + lineCount(job) > PAGE_LINES || keyChars > PAGE_KEY_CHARS) {
       yield sharedPage();
-      [shared, size] = [[], 0];
+      [shared, size, keyChars] = [[], 0, 0];
     }
     shared.push(job);
     size += lineCount(job);
+    keyChars += keyOf(job).length;
   }
   if (shared.length > 0) yield sharedPage();
 }
 
-/** Feeds each job's lines, in order, to the function that `into` gives for it. Lines are cut to what analysis reads. */
+/** The lines of these jobs, cut to what analysis reads. */
+export async function* linePages(clickhouse: ClickHouse, jobs: readonly Job[]): AsyncGenerator<LinePage> {
+  for (const page of pagesOf(jobs)) {
+    const bytes = await clickhouse.rowBinary(
+      `SELECT toUInt32(transform(concat(repo, '\\n', job_id), {keys:Array(String)}, range(length({keys:Array(String)})), 0)),
+         n, kind, step, if(length(text) > {chars:UInt32}, leftUTF8(text, {chars:UInt32}), text)
+       FROM log_lines WHERE ${AMONG_JOBS} AND n BETWEEN {from:UInt32} AND {to:UInt32} ORDER BY repo, job_id, n`,
+      { ...among(page.jobs), from: page.from, to: page.to, chars: ANALYSED_LINE_CHARS },
+    );
+    yield { jobs: page.jobs, bytes };
+  }
+}
+
+/** Feeds each job's lines, in order, to the function that `into` gives for it. */
 export async function scanLines(
   clickhouse: ClickHouse,
   jobs: readonly Job[],
   into: (job: Job) => (line: Line) => void,
 ): Promise<void> {
-  for (const page of pagesOf(jobs)) {
-    const takers = page.jobs.map(into);
-    const [owners = [], numbers, kinds, steps, texts] = await clickhouse.columns<
-      [number[], number[], number[], string[], string[]]
-    >(
-      `SELECT transform(concat(repo, '\\n', job_id), {keys:Array(String)}, range(length({keys:Array(String)})), 0), n,
-         toInt8(kind), step, if(length(text) > {chars:UInt32}, leftUTF8(text, {chars:UInt32}), text)
-       FROM log_lines WHERE ${AMONG_JOBS} AND n BETWEEN {from:UInt32} AND {to:UInt32} ORDER BY repo, job_id, n`,
-      { ...among(page.jobs), from: page.from, to: page.to, chars: ANALYSED_LINE_CHARS },
-    );
-    for (const [row, owner] of owners.entries()) {
-      const kind = LINE_KINDS[kinds[row] as number] as LineKind;
-      takers[owner]?.({
-        n: numbers[row] as number,
-        time: 0,
-        kind,
-        step: steps[row] as string,
-        text: texts[row] as string,
-      });
-    }
-  }
+  for await (const page of linePages(clickhouse, jobs)) feedLines(page, into);
 }
 
 export interface StoredLine extends Omit<Line, 'time'> {

@@ -11,7 +11,10 @@ export async function migrateClickHouse(clickhouse: ClickHouse): Promise<void> {
   if ((applied?.version ?? 0) > MIGRATIONS.length) throw tooNew('The ClickHouse database');
   for (const [index, statements] of MIGRATIONS.entries()) {
     if (index < (applied?.version ?? 0)) continue;
-    for (const statement of statements) await clickhouse.run(statement);
+    for (const statement of statements)
+      await clickhouse.run(statement).catch((error: Error) => {
+        if (!/MODIFY SETTING/.test(statement) || !/unknown setting/i.test(error.message)) throw error;
+      });
     await clickhouse.insert('migrations', [{ version: index + 1 }]);
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
-import { text as readText } from 'node:stream/consumers';
+import { buffer, text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ClickHouseError, ClickHouseLogLevel, createClient, type DataFormat } from '@clickhouse/client';
 import { unreachable } from '../store-error.ts';
@@ -105,6 +105,8 @@ export async function openRemoteClickHouse({ url, cluster }: ClickHouseServer): 
     run,
     text: async (sql, params, format) =>
       (await client.query({ ...inParts(sql, params), format: format as DataFormat }).catch(failed)).text(),
+    rowBinary: async (sql, params) =>
+      buffer((await client.exec(inParts(`${sql} FORMAT RowBinary`, params)).catch(failed)).stream),
     insertLines: (table, lines) =>
       insert(`INSERT INTO ${table} FORMAT JSONEachRow`, {}, Readable.from(Buffer.from(lines), { objectMode: false })),
     load: (sql, params, { path, structure }) =>

@@ -1,4 +1,4 @@
-import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, createReadStream, openSync, rmSync, writeFileSync } from 'node:fs';
 
 const BUFFER_BYTES = 1 << 20;
 const LENGTH_BYTES = 4;
@@ -8,7 +8,7 @@ const MAX_BYTES_PER_CHAR = 3;
 export class RowFile {
   readonly path: string;
   #descriptor: number | undefined;
-  #buffer = Buffer.allocUnsafe(BUFFER_BYTES);
+  #buffer = Buffer.alloc(0);
   #used = 0;
   #flushed = 0;
 
@@ -46,22 +46,43 @@ export class RowFile {
   }
 
   flush(): void {
-    if (this.#used === 0) return;
-    this.#descriptor ??= openSync(this.path, 'w');
-    writeFileSync(this.#descriptor, this.#buffer.subarray(0, this.#used));
-    this.#flushed += this.#used;
+    if (this.#used > 0) this.#write(this.#buffer.subarray(0, this.#used));
     this.#used = 0;
   }
 
+  /** Moves the rows of another file to the end of this one. */
+  async take(path: string): Promise<void> {
+    this.flush();
+    for await (const chunk of createReadStream(path, { highWaterMark: BUFFER_BYTES })) this.#write(chunk);
+    rmSync(path);
+  }
+
+  /** Closes the file and gives its path, unless it has no rows. */
+  release(): string | undefined {
+    this.flush();
+    this.#close();
+    return this.bytes > 0 ? this.path : undefined;
+  }
+
   remove(): void {
+    this.#close();
+    rmSync(this.path, { force: true });
+  }
+
+  #write(bytes: Buffer): void {
+    this.#descriptor ??= openSync(this.path, 'w');
+    writeFileSync(this.#descriptor, bytes);
+    this.#flushed += bytes.length;
+  }
+
+  #close(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
-    rmSync(this.path, { force: true });
   }
 
   #reserve(bytes: number): void {
     if (this.#used + bytes <= this.#buffer.length) return;
     this.flush();
-    if (bytes > this.#buffer.length) this.#buffer = Buffer.allocUnsafe(bytes);
+    if (bytes > this.#buffer.length) this.#buffer = Buffer.allocUnsafe(Math.max(bytes, BUFFER_BYTES));
   }
 }

@@ -51,6 +51,7 @@ async function connectionOver(call: Caller, close: () => Promise<void>): Promise
     database: await call('database'),
     run: (...args) => call('run', ...args),
     text: (...args) => call('text', ...args),
+    rowBinary: (...args) => call('rowBinary', ...args),
     insertLines: (...args) => call('insertLines', ...args),
     load: (...args) => call('load', ...args),
     stopInserts: () => call('stopInserts'),

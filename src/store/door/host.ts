@@ -51,6 +51,7 @@ function attend(socket: Socket, store: Store): void {
     database: () => clickhouse.database,
     run: clickhouse.run,
     text: clickhouse.text,
+    rowBinary: clickhouse.rowBinary,
     insertLines: clickhouse.insertLines,
     load: clickhouse.load,
     stopInserts: clickhouse.stopInserts,

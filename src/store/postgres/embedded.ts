@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { promisify } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
 import { gunzip } from 'node:zlib';
 import { PGlite, type Transaction, types } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
@@ -37,11 +38,19 @@ async function createCluster(folder: string, unfinished: string): Promise<PGlite
   return pglite;
 }
 
+/** V8 would spend two seconds of a core on optimising parts of Postgres that hardly run. Other modules keep its usual budget. */
+function optimisingLate<T>(load: () => Promise<T>): Promise<T> {
+  setFlagsFromString('--wasm-tiering-budget=1000000000');
+  return load().finally(() => setFlagsFromString('--wasm-tiering-budget=1800000'));
+}
+
 /** PGlite takes no lock of its own. The caller must hold the data folder's. */
 export async function openEmbeddedPostgres(folder: string): Promise<Postgres> {
   const unfinished = `${folder}.unfinished`;
   const isWhole = existsSync(folder) && !existsSync(unfinished);
-  const pglite = await (isWhole ? PGlite.create(folder, OPTIONS) : createCluster(folder, unfinished));
+  const pglite = await optimisingLate(() =>
+    isWhole ? PGlite.create(folder, OPTIONS) : createCluster(folder, unfinished),
+  );
   await pglite.exec("SET TIME ZONE 'UTC'; SET hnsw.iterative_scan = strict_order");
   return {
     ...sqlOn(pglite),

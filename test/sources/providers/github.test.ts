@@ -5,7 +5,6 @@ import { describe, expect, test } from 'vitest';
 import { siteOf } from '../../../src/sources/providers/github/server.ts';
 import { pastTheCap } from '../../../src/sources/providers/github/windows.ts';
 import { readGitHubWebhook } from '../../../src/sources/providers/webhooks.ts';
-import { History } from '../../../src/triage/history.ts';
 import { knockOnOf } from '../../../src/triage/knock-on.ts';
 import { outageOf } from '../../../src/triage/outage.ts';
 import { folderWith, zipOf } from '../../support/files.ts';
@@ -72,7 +71,7 @@ describe('jobs', () => {
       text: '[CI provider] The job has exceeded the maximum execution time of 10 minutes',
     });
     expect(symptoms).toMatchObject([{ title: expect.stringContaining('maximum execution time') }]);
-    expect(knockOnOf(job, lines, symptoms, new History([job], 'main'))).toBeUndefined();
+    expect(knockOnOf(job, lines, symptoms, [])).toBeUndefined();
   });
 
   test('asks for no annotations after fail-fast or a short job, and does without the permission', async () => {

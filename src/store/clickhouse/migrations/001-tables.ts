@@ -19,11 +19,15 @@ export const tables: string[] = [
     repo LowCardinality(String) CODEC(ZSTD(3)),
     job_id LowCardinality(String) CODEC(ZSTD(3)),
     n UInt32 CODEC(Delta, ZSTD(3)),
-    time DateTime64(3, 'UTC') COMMENT 'When the line was printed, or else when the job started' CODEC(Delta, ZSTD(3)),
+    time DateTime64(3, 'UTC') COMMENT 'When the line was printed, or else when the job started' CODEC(Delta, T64, ZSTD(3)),
     step LowCardinality(String) CODEC(ZSTD(3)),
     kind Enum8('output' = 0, 'command' = 1, 'runner' = 2, 'error' = 3, 'exit' = 4) CODEC(ZSTD(3)),
-    text String CODEC(ZSTD(6))
+    text String CODEC(ZSTD(9)),
+    INDEX by_time time TYPE minmax
   ) ENGINE = MergeTree ORDER BY (repo, job_id, n) SETTINGS ${BLOCKS}, ${TIDY}, min_bytes_for_wide_part = 1048576`,
+
+  // A line's length then repeats along with its text. A server too old to know this setting does so anyway.
+  "ALTER TABLE log_lines MODIFY SETTING string_serialization_version = 'single_stream'",
 
   `CREATE TABLE IF NOT EXISTS jobs (
     repo LowCardinality(String),
