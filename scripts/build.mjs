@@ -1,7 +1,7 @@
 import { execSync } from 'node:child_process';
 import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
-import { buildHook } from './build-hook.mjs';
+import { buildScripts } from './build-scripts.mjs';
 
 /** Users' first run unpacks this cluster instead of initialising one. It depends only on PGlite's version. */
 async function emptyPostgres() {
@@ -36,7 +36,7 @@ await build({
   target: 'node20.19',
   logLevel: 'warning',
 });
-await buildHook();
+await buildScripts();
 await chmod('dist/cli.js', 0o755);
 await writeFile('dist/empty-postgres.tgz', await emptyPostgres());
 execSync('npm exec --no -- tsc --project tsconfig.types.json', { stdio: 'inherit' });

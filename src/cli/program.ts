@@ -9,6 +9,7 @@ const load = {
   explain: () => import('./commands/explain.ts'),
   triage: () => import('./commands/triage.ts'),
   issues: () => import('./commands/issues.ts'),
+  corrections: () => import('./commands/corrections.ts'),
   log: () => import('./commands/log.ts'),
   investigate: () => import('./commands/investigate.ts'),
   fix: () => import('./commands/fix.ts'),
@@ -39,7 +40,9 @@ function addIssueCommands(program: Command): void {
     .description('make issues one, for later jobs too')
     .argument('<issue>', 'the issue that stays', issueNumber)
     .argument('<others...>', 'the issues that join it', each(issueNumber))
-    .action(async (id, others, _, command) => (await load.issues()).merge([id, ...others], command.optsWithGlobals()));
+    .action(async (id, others, _, command) =>
+      (await load.corrections()).merge([id, ...others], command.optsWithGlobals()),
+    );
   issues
     .command('split')
     .description('move jobs or symptoms to a new issue, for later jobs too')
@@ -48,7 +51,7 @@ function addIssueCommands(program: Command): void {
     .option('--symptom <id>', 'a symptom that has another cause, as "issues show" lists it', each(String))
     .action(async (id, jobs, { symptom }, command: Command) => {
       if (jobs.length > 0 === Boolean(symptom)) command.error('error: name either the jobs to move, or --symptom');
-      await (await load.issues()).split(id, { jobs, symptoms: symptom ?? [] }, command.optsWithGlobals());
+      await (await load.corrections()).split(id, { jobs, symptoms: symptom ?? [] }, command.optsWithGlobals());
     });
   issues
     .command('resolve')
@@ -56,7 +59,7 @@ function addIssueCommands(program: Command): void {
     .argument('<issue>', 'its number', issueNumber)
     .option('--commit <commit>', 'the commit that fixed it')
     .option(...CHECKOUT)
-    .action(async (id, _, command) => (await load.issues()).resolve(id, command.optsWithGlobals()));
+    .action(async (id, _, command) => (await load.corrections()).resolve(id, command.optsWithGlobals()));
 }
 
 function addDecisionCommands(program: Command): void {

@@ -8,6 +8,7 @@ import { knock } from './door/guest.ts';
 import { claimFormat } from './format.ts';
 import { type LockOptions, lockFolder } from './lock.ts';
 import { pair } from './pairing.ts';
+import { engineCode } from './postgres/engine-code.ts';
 import type { Postgres } from './postgres/sql.ts';
 
 /** A spool file this old was left by a kill, whoever else is at work. */
@@ -42,8 +43,10 @@ interface Access extends Pick<Store, 'role'> {
 
 async function accessTo(folder: string, servers: Servers, options: LockOptions): Promise<Access> {
   if (servers.postgres && servers.clickhouse) return { role: 'client', release: async () => {} };
-  const open = async (): Promise<Connection | undefined> =>
-    (await import('./clickhouse/embedded.ts')).openEmbeddedClickHouse(join(folder, 'clickhouse'));
+  const open = async (): Promise<Connection | undefined> => {
+    if (!servers.postgres) engineCode().catch(() => {});
+    return (await import('./clickhouse/embedded.ts')).openEmbeddedClickHouse(join(folder, 'clickhouse'));
+  };
   const lock = await lockFolder(folder, { open, knock: () => knock(folder) }, options);
   if ('door' in lock) return { role: 'guest', ...lock.door, release: lock.door.connection.close };
   const release = (): Promise<void> => lock.engine.close().finally(lock.release);

@@ -20,7 +20,8 @@ export const yellow = painter('yellow');
 export const magenta = painter('magenta');
 export const cyan = painter('cyan');
 
-export const count = (amount: number): string => amount.toLocaleString('en-US');
+export const count = (amount: number): string =>
+  Number.isInteger(amount) && amount < 1000 ? String(amount) : amount.toLocaleString('en-US');
 
 export const plural = (amount: number, one: string, many = `${one}s`): string =>
   `${count(amount)} ${amount === 1 ? one : many}`;

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { promisify } from 'node:util';
-import { setFlagsFromString } from 'node:v8';
 import { gunzip } from 'node:zlib';
 import { PGlite, type Transaction, types } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
+import { engineCode } from './engine-code.ts';
 import { localLocks } from './locks.ts';
 import type { Postgres, Sql } from './sql.ts';
 
@@ -24,6 +24,9 @@ function sqlOn(target: PGlite | Transaction): Sql {
   };
 }
 
+const start = async (folder: string, loadDataDir?: Blob): Promise<PGlite> =>
+  PGlite.create(folder, { ...OPTIONS, loadDataDir, pgliteWasmModule: await engineCode() });
+
 /**
  * Unpacks the empty cluster that the build made, which is seconds faster than initialising one.
  * A marker stands beside it until it is whole, so that what a kill leaves behind is started afresh.
@@ -33,24 +36,16 @@ async function createCluster(folder: string, unfinished: string): Promise<PGlite
   await rm(folder, { recursive: true, force: true });
   const template = await readFile(createRequire(import.meta.url).resolve('#empty-postgres'));
   const loadDataDir = new Blob([await promisify(gunzip)(template)], { type: 'application/x-tar' });
-  const pglite = await PGlite.create(folder, { ...OPTIONS, loadDataDir });
+  const pglite = await start(folder, loadDataDir);
   await rm(unfinished);
   return pglite;
-}
-
-/** V8 would spend two seconds of a core on optimising parts of Postgres that hardly run. Other modules keep its usual budget. */
-function optimisingLate<T>(load: () => Promise<T>): Promise<T> {
-  setFlagsFromString('--wasm-tiering-budget=1000000000');
-  return load().finally(() => setFlagsFromString('--wasm-tiering-budget=1800000'));
 }
 
 /** PGlite takes no lock of its own. The caller must hold the data folder's. */
 export async function openEmbeddedPostgres(folder: string): Promise<Postgres> {
   const unfinished = `${folder}.unfinished`;
   const isWhole = existsSync(folder) && !existsSync(unfinished);
-  const pglite = await optimisingLate(() =>
-    isWhole ? PGlite.create(folder, OPTIONS) : createCluster(folder, unfinished),
-  );
+  const pglite = await (isWhole ? start(folder) : createCluster(folder, unfinished));
   await pglite.exec("SET TIME ZONE 'UTC'; SET hnsw.iterative_scan = strict_order");
   return {
     ...sqlOn(pglite),
