@@ -23,5 +23,9 @@ const isPlain = option === undefined || (option === '--data' && data && others.l
 
 if (command === 'hook' && (agent === 'claude' || agent === 'codex') && isPlain)
   load<typeof import('./hook.ts')>('hook').runHook(agent, { shadow, data }, () => import('../app/loop/hook-extras.ts'));
-else if (command === 'explain') load<typeof import('./main.ts')>('explain').main(words);
-else import('./main.ts').then(({ main }) => main(words));
+else if (command === 'explain') {
+  const { main } = load<typeof import('./main.ts')>('explain');
+  // Otherwise each pattern is compiled twice. Set any earlier, the flag would void the compiled code.
+  process.getBuiltinModule('node:v8').setFlagsFromString('--no-regexp-tier-up');
+  main(words);
+} else import('./main.ts').then(({ main }) => main(words));

@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import widthByGraphemes from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { type Quote, withoutTag } from '../../logs/line.ts';
 import { withoutWorkspace } from '../../logs/mask.ts';
@@ -6,10 +6,16 @@ import { dim } from './style.ts';
 
 export const WIDTH = Math.max(40, Math.min(120, process.stdout.columns || Number(process.env.COLUMNS) || 80));
 
+/** Text in which each character takes one column. Finding graphemes is slow to start. */
+const NARROW = /^[ -~…·→│▁-█]*$/;
+
+const stringWidth = (text: string): number => (NARROW.test(text) ? text.length : widthByGraphemes(text));
+
 /** Cuts unstyled text to a number of columns. */
 export function truncate(text: string, width: number): string {
   const flat = text.replaceAll('\t', '  ');
   if (stringWidth(flat) <= width) return flat;
+  if (NARROW.test(flat)) return `${flat.slice(0, Math.max(1, width - 1)).trimEnd()}…`;
   return `${wrapAnsi(flat.slice(0, width * 4), Math.max(1, width - 1), { hard: true, wordWrap: false, trim: false })
     .split('\n', 1)[0]
     ?.trimEnd()}…`;
