@@ -1,7 +1,7 @@
 import { execSync } from 'node:child_process';
 import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
-import { buildHook } from './build-hook.mjs';
+import { buildScripts } from './build-scripts.mjs';
 import { buildWeb } from './build-web.mjs';
 
 /** Users' first run unpacks this cluster instead of initialising one. It depends only on PGlite's version. */
@@ -21,7 +21,12 @@ async function emptyPostgres() {
 
 await rm('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { cli: 'src/cli/entry.ts', decide: 'src/decide/index.ts', loop: 'src/loop/index.ts' },
+  entryPoints: {
+    cli: 'src/cli/entry.ts',
+    decide: 'src/decide/index.ts',
+    loop: 'src/loop/index.ts',
+    thread: 'src/app/thread.ts',
+  },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -32,7 +37,7 @@ await build({
   target: 'node20.19',
   logLevel: 'warning',
 });
-await buildHook();
+await buildScripts();
 await buildWeb();
 await chmod('dist/cli.js', 0o755);
 await writeFile('dist/empty-postgres.tgz', await emptyPostgres());

@@ -1,5 +1,6 @@
 // How figures are written, in the terminal and on the pages alike.
 
+/** The first use of a locale takes longer than some commands do. */
 export const count = (amount: number): string => String(Math.round(amount)).replace(/\B(?=(?:\d{3})+$)/g, ',');
 
 export const plural = (amount: number, one: string, many = `${one}s`): string =>

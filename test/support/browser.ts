@@ -48,6 +48,10 @@ export async function expectAccessible(page) {
   ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(viewport);
+    await page.waitForFunction(
+      (isDark) => /\((\d+)/.exec(getComputedStyle(document.body).color)[1] > 128 === isDark,
+      colorScheme === 'dark',
+    );
     const { violations, overflow } = await page.evaluate(async () => {
       for (let frames = 0; frames < 2; frames++) await new Promise(requestAnimationFrame);
       const { violations } = await window.axe.run({ resultTypes: ['violations'], preload: false });

@@ -116,5 +116,7 @@ export async function runExample(folder: string, flags: GlobalFlags): Promise<vo
   const { prepareExample } = await import('../../app/example.ts');
   const { manifest, checkout } = await prepareExample(folder);
   tell("Two weeks of a made-up project's CI: real tools' output, generated history.\n");
-  await run([manifest], { ...flags, checkout, isExample: true, data: flags.data ?? join(folder, 'data') });
+  const data = flags.data ?? join(folder, 'data');
+  await run([manifest], { ...flags, checkout, isExample: true, data });
+  if (!flags.json) tell(`\nTo see it in a browser: ${suggester({ data })('serve')}`);
 }

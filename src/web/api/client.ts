@@ -50,7 +50,10 @@ export const reading = <Reply>(path: string): UseQueryOptions<Reply> => ({
 export const useApi = <Reply>(path: string, options?: Partial<UseQueryOptions<Reply>>): UseQueryResult<Reply> =>
   useQuery({ ...reading<Reply>(path), ...options });
 
-export const useSetup = (): Setup | undefined => useApi<Setup>('/setup', { staleTime: 60_000 }).data;
+/** An empty install keeps looking for its first job. */
+export const useSetup = (): Setup | undefined =>
+  useApi<Setup>('/setup', { staleTime: 60_000, refetchInterval: ({ state }) => state.data?.repos.length === 0 && 5000 })
+    .data;
 
 export const refreshAll = (): Promise<void> => queryClient.invalidateQueries();
 

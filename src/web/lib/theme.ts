@@ -3,9 +3,10 @@ import { useSyncExternalStore } from 'react';
 export type Theme = 'light' | 'dark';
 
 const KEY = 'culprit-theme';
-const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+const DARK = '(prefers-color-scheme: dark)';
 const listeners = new Set<() => void>();
-const systemTheme = (): Theme => (prefersDark.matches ? 'dark' : 'light');
+// Chromium sends no event to a query that has been read since the change, so each reading makes its own.
+const systemTheme = (): Theme => (matchMedia(DARK).matches ? 'dark' : 'light');
 
 function currentTheme(): Theme {
   const chosen = localStorage.getItem(KEY);
@@ -16,7 +17,7 @@ export function applyTheme(): void {
   document.documentElement.style.colorScheme = currentTheme();
   for (const listener of listeners) listener();
 }
-prefersDark.addEventListener('change', applyTheme);
+matchMedia(DARK).addEventListener('change', applyTheme);
 
 /** Choosing the system's own theme goes back to following it. */
 export function chooseTheme(theme: Theme): void {

@@ -32,15 +32,17 @@ function JobEvidence({ repo, job, quotes }: { repo: string; job: string; quotes:
           <ArrowUpRight />
         </Link>
       </div>
-      {(around?.length ? around : quotes).map(({ n, text }) => (
-        <Link
-          key={`${n} ${text}`}
-          href={logLink(repo, job, n)}
-          className={`quote ${numbers.includes(n) ? 'marked' : ''}`}
-        >
-          <span>{n || 'test'}</span> <code>{withoutTag(text)}</code>
-        </Link>
-      ))}
+      {(around?.length ? around : quotes)
+        .filter(({ text }) => withoutTag(text).trim())
+        .map(({ n, text }) => (
+          <Link
+            key={`${n} ${text}`}
+            href={logLink(repo, job, n)}
+            className={`quote ${numbers.includes(n) ? 'marked' : ''}`}
+          >
+            <span>{n || 'test'}</span> <code>{withoutTag(text)}</code>
+          </Link>
+        ))}
     </div>
   );
 }

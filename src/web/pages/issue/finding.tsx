@@ -6,6 +6,8 @@ import { Badge } from '../../ui/badges.tsx';
 import { CopyButton } from '../../ui/fields.tsx';
 import { Card, Stat } from '../../ui/page.tsx';
 
+const LONG_HEADLINE = 160;
+
 /** Code's cause begins with the issue's title and goes on to the suspect, both of which the page shows already. */
 function headlineOf({ title }: Issue, { standing, cause, suspects, differences }: Finding): string {
   if (standing === 'verified') return cause;
@@ -17,8 +19,11 @@ function headlineOf({ title }: Issue, { standing, cause, suspects, differences }
   return rest || 'The history of these jobs points to no cause yet.';
 }
 
-function Standing({ finding: { standing, by, usd } }: { finding: Finding }): ReactNode {
-  if (standing === 'code') return 'By code, from the jobs and git history';
+function Standing({ finding: { standing, by, usd }, isFresh }: { finding: Finding; isFresh: boolean }): ReactNode {
+  if (standing === 'code')
+    return (
+      <span role="status">By code, {isFresh ? 'worked out again just now' : 'from the jobs and git history'}</span>
+    );
   return (
     <>
       {by} · {dollars(usd)}
@@ -77,17 +82,18 @@ export function FindingCard({ issue, finding, latestTry }: FindingProps): ReactN
       </Card>
     );
   const { suspects, fix, unverified, differences, notes } = finding;
+  const headline = headlineOf(issue, finding);
   const remarks = [
     ...(fix ? [['Suggested fix', fix]] : []),
     ...differences.map(({ text }) => ['What differs', text]),
     ...(unverified ? [['Unverified claim', unverified.cause]] : []),
     ...(latestTry ?? finding).faults.map((fault) => ['Fell short', fault]),
-    ...notes.map((note) => /^(No \w+): (.*)$/s.exec(note)?.slice(1) ?? ['Note', note]),
+    ...notes.map((note) => ['Note', note]),
   ];
   return (
-    <Card title="Finding" note={<Standing finding={finding} />} className="finding">
+    <Card title="Finding" note={<Standing finding={finding} isFresh={latestTry !== undefined} />} className="finding">
       <div className="card-body">
-        <p className="headline">{headlineOf(issue, finding)}</p>
+        <p className={`headline ${headline.length > LONG_HEADLINE ? 'long' : ''}`}>{headline}</p>
         {suspects.map(({ commit, subject, why }) => (
           <div key={commit} className="suspect">
             <GitCommitHorizontal />

@@ -28,7 +28,7 @@ function Occurrence({ of }: { of: Verdict }): ReactNode {
             <Link href={logLink(repo, sameAs)}>{sameAs}</Link>
           </>
         )}
-        {why && `: ${why}`} ({settledBy}).{[proof, note].map((remark) => remark && ` ${capital(remark)}.`)}
+        {why && `: ${why}`} (settled by {settledBy}).{[proof, note].map((remark) => remark && ` ${capital(remark)}.`)}
       </p>
     </li>
   );

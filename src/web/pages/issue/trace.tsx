@@ -124,7 +124,7 @@ export function TraceCard({ steps, isLive }: { steps: Step[]; isLive: boolean })
           <Cpu />
           {models && !models.frontier && !models.cheap ? (
             <span>
-              No model is named, so nothing leaves this server and nothing is spent. Start it with{' '}
+              No model is named, so nothing is sent to one and nothing is spent. Start the server with{' '}
               <code>CULPRIT_MODELS=anthropic</code> to have a planner and its readers work out the cause and a fix.
             </span>
           ) : (

@@ -1,8 +1,8 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { CircleCheck, SearchX } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
+import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { queryClient, useApi, useSetup } from '../../api/client.ts';
+import { useApi, useSetup } from '../../api/client.ts';
 import type { IssueList } from '../../api/types.ts';
 import { count } from '../../lib/format.ts';
 import { focusNext, useKeys } from '../../lib/keys.ts';
@@ -68,13 +68,9 @@ export function IssuesPage(): ReactNode {
     refetchInterval: ({ state }) => (state.data?.isPartial ? 300 : REFRESH_MS),
   });
   const counts = query.data?.counts;
-  const hasRepos = useSetup()?.repos.length !== 0;
-  const hasNews = !hasRepos && Boolean(counts?.all);
-  useEffect(() => {
-    if (hasNews) queryClient.invalidateQueries({ queryKey: ['/setup'] });
-  }, [hasNews]);
+  const isEmpty = useSetup()?.repos.length === 0 && !counts?.all;
   useKeys({ j: () => focusNext('.issue-title', 1), k: () => focusNext('.issue-title', -1) });
-  if (!hasRepos && !hasNews)
+  if (isEmpty)
     return (
       <Page title="Issues">
         <Welcome />
