@@ -1,6 +1,7 @@
 import type { FullFinding } from '../investigate/conclusion.ts';
-import { firstTested, hourlyRates, type RateBucket } from '../store/clickhouse/rates.ts';
-import { findingOf, jobsOfIssues } from '../store/postgres/issues.ts';
+import { firstTested, type HourlyRate, hourlyRates } from '../store/clickhouse/rates.ts';
+import { findingOf } from '../store/postgres/issues.ts';
+import { hitsOf } from '../store/postgres/reports.ts';
 import type { Store } from '../store/store.ts';
 import { DAY_MS, groupBy, LOOK_BACK_MS } from '../triage/history.ts';
 import { findIssue } from './issues.ts';
@@ -11,22 +12,35 @@ const MARGIN_MS = 14 * DAY_MS;
 /** The finest of these that gives few enough bars, since a rate over a few runs is noise. */
 const BUCKET_HOURS = [1, 3, 6, 24];
 const MAX_BUCKETS = 24;
+/** Only ClickHouse knows a job's workflow. These many runs of each name tell it which are meant, and fit in a URL. */
+const SAMPLES = { ofName: 50, inAll: 2000 };
 
 export interface IssueRate {
   bucketHours: number;
-  buckets: RateBucket[];
+  /** `hits` are the failures that show the issue. */
+  buckets: (HourlyRate & { hits: number })[];
   /** When each suspect was first tested, alone or as part of a later commit. */
   suspects: { commit: string; time: number }[];
 }
 
-function inBuckets(hourly: RateBucket[]): Omit<IssueRate, 'suspects'> {
-  const span = (hourly.at(-1)?.time ?? 0) - (hourly[0]?.time ?? 0);
+function inBuckets(hourly: HourlyRate[], hits: { time: number }[]): Omit<IssueRate, 'suspects'> {
+  const times = hourly.map(({ time }) => time);
+  const span = Math.max(...times) - Math.min(...times);
   const bucketHours = BUCKET_HOURS.find((hours) => span / (hours * HOUR_MS) < MAX_BUCKETS) ?? 24;
-  const groups = groupBy(hourly, ({ time }) => time - (time % (bucketHours * HOUR_MS)));
-  const buckets = [...groups].map(([time, hours]) => {
-    const sum = (field: keyof RateBucket): number => hours.reduce((total, hour) => total + hour[field], 0);
-    return { time, runs: sum('runs'), failures: sum('failures'), hits: sum('hits') };
-  });
+  const startOf = ({ time }: { time: number }): number => time - (time % (bucketHours * HOUR_MS));
+  const [ran, hit] = [groupBy(hourly, startOf), groupBy(hits, startOf)];
+  const buckets = [...new Set([...ran.keys(), ...hit.keys()])]
+    .sort((a, b) => a - b)
+    .map((time) => {
+      const own = hit.get(time)?.length ?? 0;
+      // A cancelled job is no run, but may show the issue.
+      const sum = (field: keyof HourlyRate): number =>
+        Math.max(
+          own,
+          (ran.get(time) ?? []).reduce((total, hour) => total + hour[field], 0),
+        );
+      return { time, runs: sum('runs'), failures: sum('failures'), hits: own };
+    });
   return { bucketHours, buckets };
 }
 
@@ -34,15 +48,18 @@ function inBuckets(hourly: RateBucket[]): Omit<IssueRate, 'suspects'> {
 export async function issueRate(store: Store, id: number): Promise<IssueRate> {
   const sql = await store.postgres();
   const { id: current, repo, firstSeen, lastSeen } = await findIssue(sql, id);
-  const hits = (await jobsOfIssues(sql, [current])).map((job) => job.id);
-  const { suspects = [], firstBad = null } = (await findingOf<FullFinding>(sql, current)) ?? {};
   const from = Math.max(firstSeen - MARGIN_MS, lastSeen - LOOK_BACK_MS);
-  const hourly = await hourlyRates(store.clickhouse, { repo, hits, from, to: lastSeen + MARGIN_MS });
+  const hits = (await hitsOf(sql, current)).filter(({ time }) => time >= from);
+  const samples = [...groupBy(hits, ({ name }) => name).values()]
+    .flatMap((runs) => runs.slice(-SAMPLES.ofName).map((job) => job.id))
+    .slice(0, SAMPLES.inAll);
+  const hourly = await hourlyRates(store.clickhouse, { repo, samples, from, to: lastSeen + MARGIN_MS });
+  const { suspects = [], firstBad = null } = (await findingOf<FullFinding>(sql, current)) ?? {};
   const commits = [...suspects.map(({ commit }) => commit), ...(firstBad ? [firstBad] : [])];
   const tested = suspects.length > 0 ? await firstTested(store.clickhouse, repo, commits) : new Map<string, number>();
   const latest = tested.get(firstBad ?? '') ?? firstSeen;
   return {
-    ...inBuckets(hourly),
+    ...inBuckets(hourly, hits),
     suspects: suspects.map(({ commit }) => ({ commit, time: tested.get(commit) ?? latest })),
   };
 }

@@ -1,18 +1,16 @@
 import type { ClickHouse } from './engine.ts';
 
-export interface RateBucket {
-  /** Its start. */
+export interface HourlyRate {
+  /** The hour's start. */
   time: number;
   runs: number;
   failures: number;
-  /** The failures that show the issue. */
-  hits: number;
 }
 
 interface Window {
   repo: string;
-  /** The ids of an issue's jobs. */
-  hits: string[];
+  /** The ids of some runs of each job. */
+  samples: string[];
   from: number;
   to: number;
 }
@@ -20,17 +18,15 @@ interface Window {
 const WITHIN = `repo = {repo:String}
   AND jobs.time BETWEEN fromUnixTimestamp64Milli({from:Int64}) AND fromUnixTimestamp64Milli({to:Int64})`;
 
-/** How the jobs that an issue hits have fared, in each hour in which one of them ran. */
-export function hourlyRates(clickhouse: ClickHouse, { repo, hits, from, to }: Window): Promise<RateBucket[]> {
+/** How some jobs have fared, in each hour in which one of them ran. */
+export function hourlyRates(clickhouse: ClickHouse, { repo, samples, from, to }: Window): Promise<HourlyRate[]> {
   return clickhouse.rows(
-    `SELECT hour * 1000 AS time, runs, failures, hits FROM (
-       SELECT toInt64(toUnixTimestamp(toStartOfHour(jobs.time))) AS hour, count() AS runs,
-         countIf(status = 'failed' OR job_id IN {hits:Array(String)}) AS failures, countIf(job_id IN {hits:Array(String)}) AS hits
-       FROM jobs WHERE ${WITHIN} AND (status != 'cancelled' OR job_id IN {hits:Array(String)})
-         AND (workflow, job) IN (SELECT workflow, job FROM jobs WHERE ${WITHIN} AND job_id IN {hits:Array(String)})
-       GROUP BY hour)
-     ORDER BY time`,
-    { repo, hits, from, to },
+    `SELECT hour * 1000 AS time, runs, failures FROM (
+       SELECT toInt64(toUnixTimestamp(toStartOfHour(jobs.time))) AS hour, count() AS runs, countIf(status = 'failed') AS failures
+       FROM jobs WHERE ${WITHIN} AND status != 'cancelled'
+         AND (workflow, job) IN (SELECT workflow, job FROM jobs WHERE ${WITHIN} AND job_id IN {samples:Array(String)})
+       GROUP BY hour)`,
+    { repo, samples, from, to },
   );
 }
 

@@ -42,3 +42,8 @@ export async function funnelOf(sql: Sql): Promise<Funnel> {
   );
   return funnel as Funnel;
 }
+
+/** The jobs that an issue has hit, oldest first. */
+export function hitsOf(sql: Sql, issue: number): Promise<{ id: string; name: string; time: number }[]> {
+  return sql.query('SELECT id, name, time FROM issue_jobs WHERE issue = $1 ORDER BY time', [issue]);
+}
