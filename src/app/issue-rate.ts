@@ -1,10 +1,10 @@
 import type { FullFinding } from '../investigate/conclusion.ts';
 import { firstTested, type HourlyRate, hourlyRates } from '../store/clickhouse/rates.ts';
-import { findingOf } from '../store/postgres/issues.ts';
-import { hitsOf } from '../store/postgres/reports.ts';
+import { currentIssueId, findingOf } from '../store/postgres/issues.ts';
+import { type Hit, hitsOf } from '../store/postgres/reports.ts';
 import type { Store } from '../store/store.ts';
 import { DAY_MS, groupBy, LOOK_BACK_MS } from '../triage/history.ts';
-import { findIssue } from './issues.ts';
+import { noIssue } from './issues.ts';
 
 const HOUR_MS = 3_600_000;
 /** How much is shown on either side of the issue's own time. */
@@ -47,9 +47,12 @@ function inBuckets(hourly: HourlyRate[], hits: { time: number }[]): Omit<IssueRa
 /** The failure rate of the jobs that an issue hits, around its time. */
 export async function issueRate(store: Store, id: number): Promise<IssueRate> {
   const sql = await store.postgres();
-  const { id: current, repo, firstSeen, lastSeen } = await findIssue(sql, id);
+  const current = (await currentIssueId(sql, id)) ?? id;
+  const { repo, hits: all } = (await hitsOf(sql, current)) ?? {};
+  if (repo === undefined || !all) throw noIssue(id);
+  const [firstSeen, lastSeen] = [(all[0] as Hit).time, (all.at(-1) as Hit).time];
   const from = Math.max(firstSeen - MARGIN_MS, lastSeen - LOOK_BACK_MS);
-  const hits = (await hitsOf(sql, current)).filter(({ time }) => time >= from);
+  const hits = all.filter(({ time }) => time >= from);
   const samples = [...groupBy(hits, ({ name }) => name).values()]
     .flatMap((runs) => runs.slice(-SAMPLES.ofName).map((job) => job.id))
     .slice(0, SAMPLES.inAll);

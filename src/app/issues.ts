@@ -19,11 +19,13 @@ export async function allIssues(store: Store): Promise<Issue[]> {
   return listIssues(await store.postgres());
 }
 
+export const noIssue = (id: number): Missing => new Missing(`There is no issue ${id}. "culprit issues" lists them.`);
+
 /** The number of an issue that was merged leads to the issue that it is now part of. */
 export async function findIssue(sql: Sql, id: number): Promise<Issue> {
   const current = await currentIssueId(sql, id);
   const [issue] = current === undefined ? [] : await listIssues(sql, [current]);
-  if (!issue) throw new Missing(`There is no issue ${id}. "culprit issues" lists them.`);
+  if (!issue) throw noIssue(id);
   return issue;
 }
 

@@ -22,7 +22,7 @@ export interface LogRequest extends JobRequest {
 }
 
 async function findJob({ clickhouse }: Store, { id, repo }: JobRequest): Promise<Job> {
-  const jobs = (await findJobs(clickhouse, id)).filter((job) => !repo || job.repo === repo);
+  const jobs = await findJobs(clickhouse, id, repo);
   const [job] = jobs;
   if (!job) throw new Missing(`There is no job "${id}"${repo ? ` in ${repo}` : ''}.`);
   if (jobs.length === 1) return job;

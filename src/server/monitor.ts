@@ -6,7 +6,8 @@ import type { Observer, TaskOutcome } from '../app/service/observer.ts';
 import type { VerdictReport } from '../store/postgres/verdicts.ts';
 import type { Queue, QueueName } from '../store/queue.ts';
 
-const UNLOGGED = ['/healthz', '/metrics'];
+/** They are polled. */
+const UNLOGGED = ['/healthz', '/metrics', '/api/issues/:id/activity'];
 
 /** One process's logs and Prometheus metrics. */
 export class Monitor implements Observer {

@@ -46,10 +46,11 @@ export async function timeOfJobBefore(
 }
 
 /** The jobs with this id or, failing that, those read from a file of this name. */
-export async function findJobs(clickhouse: ClickHouse, id: string): Promise<Job[]> {
+export async function findJobs(clickhouse: ClickHouse, id: string, repo = ''): Promise<Job[]> {
   const found = await clickhouse.rows<Job>(
-    `${SELECT_JOBS} WHERE job_id = {id:String} OR startsWith(job_id, concat({id:String}, '@')) ORDER BY time DESC`,
-    { id },
+    `${SELECT_JOBS} WHERE ({repo:String} = '' OR repo = {repo:String})
+       AND (job_id = {id:String} OR startsWith(job_id, concat({id:String}, '@'))) ORDER BY time DESC`,
+    { id, repo },
   );
   return found.some((job) => job.id === id) ? found.filter((job) => job.id === id) : found;
 }

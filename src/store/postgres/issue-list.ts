@@ -51,7 +51,7 @@ function conditionsOf(
     `(strpos(lower(i.title), ${word}) > 0 OR strpos(lower(finding->>'cause'), ${word}) > 0
       OR i.id IN (SELECT issue FROM symptoms WHERE strpos(lower(title || ' ' || text), ${word}) > 0))`;
   return [
-    'last_seen IS NOT NULL',
+    'true',
     repo && `i.repo = ${bind(repo)}`,
     blame && `blame = ${bind(blame)}`,
     among && `i.id = ANY(${bind(among)})`,
@@ -72,7 +72,8 @@ export async function rankIssues(sql: Sql, filter: IssueFilter): Promise<Ranking
      passing AS MATERIALIZED (
        SELECT i.id, first_seen > new_since AS "isNew", regressed, seconds_lost AS "secondsLost", last_seen,
          CASE WHEN closed_by IS NOT NULL THEN 'resolved' WHEN pull_request IS NOT NULL THEN 'request' ELSE 'open' END AS view
-       FROM issues i JOIN latest USING (repo) WHERE ${conditionsOf(filter, bind).join(' AND ')})
+       FROM issues i JOIN issue_spans span ON span.issue = i.id JOIN latest USING (repo)
+       WHERE ${conditionsOf(filter, bind).join(' AND ')})
      SELECT (SELECT json_object_agg(view, issues) FROM (SELECT view, count(*) AS issues FROM passing GROUP BY view) counted) AS counts,
        to_json(ARRAY(SELECT json_build_object('id', id, 'isNew', "isNew", 'secondsLost', "secondsLost") FROM (
          SELECT * FROM passing WHERE ${bind(filter.view)} IN (view, 'all')

@@ -43,7 +43,18 @@ export async function funnelOf(sql: Sql): Promise<Funnel> {
   return funnel as Funnel;
 }
 
-/** The jobs that an issue has hit, oldest first. */
-export function hitsOf(sql: Sql, issue: number): Promise<{ id: string; name: string; time: number }[]> {
-  return sql.query('SELECT id, name, time FROM issue_jobs WHERE issue = $1 ORDER BY time', [issue]);
+export interface Hit {
+  id: string;
+  name: string;
+  time: number;
+}
+
+/** The jobs that an issue has hit, oldest first. Thousands parse far faster as one value than as rows. */
+export async function hitsOf(sql: Sql, issue: number): Promise<{ repo: string; hits: Hit[] } | undefined> {
+  const [row] = await sql.query<{ repo: string; hits: [string, string, number][] }>(
+    `SELECT repo, json_agg(json_build_array(id, name, round(date_part('epoch', time) * 1000)) ORDER BY time) AS hits
+     FROM issue_jobs WHERE issue = $1 GROUP BY repo`,
+    [issue],
+  );
+  return row && { repo: row.repo, hits: row.hits.map(([id, name, time]) => ({ id, name, time })) };
 }

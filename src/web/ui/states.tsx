@@ -1,8 +1,10 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { type LucideIcon, SearchX, TriangleAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { ApiError } from '../api/client.ts';
+
+const SLOW_MS = 250;
 
 export function Empty({ Icon, title, children }: { Icon: LucideIcon; title: string; children?: ReactNode }): ReactNode {
   return (
@@ -36,9 +38,15 @@ export function Failure({ error, onRetry }: { error: Error; onRetry(): void }): 
   );
 }
 
+/** It stays blank for a moment, so that a quick answer doesn't flash. */
 export function Loading({ rows = 6 }: { rows?: number }): ReactNode {
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setSlow, SLOW_MS, true);
+    return () => clearTimeout(timer);
+  }, []);
   return (
-    <div className="skeleton" role="status" aria-label="Loading" aria-busy="true">
+    <div className={`skeleton ${isSlow ? 'slow' : ''}`} role="status" aria-label="Loading" aria-busy="true">
       {[...Array(rows).keys()].map((row) => (
         <i key={row} />
       ))}

@@ -1,5 +1,5 @@
-import { useQueries } from '@tanstack/react-query';
-import { reading } from '../../api/client.ts';
+import { type UseQueryOptions, useQueries } from '@tanstack/react-query';
+import { queryClient, reading } from '../../api/client.ts';
 import type { Line, Outline } from '../../api/types.ts';
 import { useSettled } from '../../lib/settled.ts';
 import { jobApi } from '../../lib/url.ts';
@@ -14,6 +14,9 @@ const SETTLE_MS = 60;
 
 const chunkOf = (n: number): number => Math.floor((n - 1) / CHUNK_LINES);
 
+const queryOf = (job: Outline['job'], chunk: number): UseQueryOptions<Line[]> =>
+  reading(jobApi(job, 'log', { from: chunk * CHUNK_LINES + 1, to: (chunk + 1) * CHUNK_LINES, chars: ROW_CHARS }));
+
 export interface Lines {
   lineAt(n: number): Line | undefined;
   error: Error | undefined;
@@ -25,12 +28,13 @@ export function useLines(job: Outline['job'], shown: number[]): Lines {
   const chunks = [...new Set([...shown, ...ahead].map(chunkOf))];
   const settled = useSettled(chunks.toSorted().join(), SETTLE_MS).split(',').filter(Boolean).map(Number);
   const isNear = (chunk: number): boolean => settled.some((other) => Math.abs(other - chunk) <= 2);
+  // The server reads one chunk at a time, so those in view go first.
+  const inView = [...new Set(shown.map(chunkOf))];
+  const isViewLoaded = inView.every((chunk) => queryClient.getQueryData(queryOf(job, chunk).queryKey));
   const results = useQueries({
     queries: chunks.map((chunk) => ({
-      ...reading<Line[]>(
-        jobApi(job, 'log', { from: chunk * CHUNK_LINES + 1, to: (chunk + 1) * CHUNK_LINES, chars: ROW_CHARS }),
-      ),
-      enabled: isNear(chunk),
+      ...queryOf(job, chunk),
+      enabled: isNear(chunk) && (isViewLoaded || inView.includes(chunk)),
       staleTime: Number.POSITIVE_INFINITY,
       gcTime: 60_000,
     })),

@@ -31,7 +31,8 @@ export function useLongScroll(box: RefObject<HTMLElement | null>, contentHeight:
   const last = useRef({ top: 0, offset: start });
   const height = Math.min(contentHeight, MAX_HEIGHT);
 
-  function moveTo(offset: number): void {
+  function moveTo(wanted: number): void {
+    const offset = Math.max(0, wanted);
     last.current = { top: (box.current as HTMLElement).scrollTop, offset };
     setPosition({ offset, shift: last.current.top - offset });
   }
