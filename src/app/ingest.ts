@@ -22,6 +22,8 @@ const LOOKUP_ROWS = 2000;
 
 /** Less input than this is read before threads could start. */
 const THREADS_FROM_BYTES = 8 * 2 ** 20;
+/** Copying a larger log's rows from a thread would cost more than the thread gains. */
+const THREAD_INPUT_BYTES = 128 * 2 ** 20;
 /** Enough that no thread idles while a batch is saved, or a long log is read. */
 const JOBS_AHEAD = 32 * THREADS;
 
@@ -126,7 +128,8 @@ export class Ingestion {
   async #readAll(inputs: JobInput[]): Promise<void> {
     this.#dueBytes += inputs.reduce((sum, input) => sum + bytesOf(input), 0);
     for (const input of inputs) {
-      if (this.#dueBytes < THREADS_FROM_BYTES || !isInFiles(input)) await this.read(input);
+      if (this.#dueBytes < THREADS_FROM_BYTES || bytesOf(input) > THREAD_INPUT_BYTES || !isInFiles(input))
+        await this.read(input);
       else {
         const read = readAhead(input, this.#store.spool);
         // Its failure is thrown when its turn comes.

@@ -1,6 +1,9 @@
+import { statSync } from 'node:fs';
 import { Session } from 'chdb';
 import { type Connection, linesOf, ROWS, structureOf } from './connection.ts';
 import { DATABASE, quoted, SETTINGS, type Settings } from './settings.ts';
+
+const PURGE_FROM_BYTES = 64 * 2 ** 20;
 
 function setUp(session: Session, settings: Settings = {}): void {
   const assignments = Object.entries({ ...SETTINGS, ...settings }).map(
@@ -35,12 +38,15 @@ export function openEmbeddedClickHouse(folder: string): Connection | undefined {
         structure: await structureOf({ text }, table),
         lines,
       }),
-    load: (sql, params, { path, structure }) =>
-      run(sql.replace(ROWS, `file({path:String}, RowBinary, ${quoted(structure)})`), {
+    async load(sql, params, { path, structure }) {
+      await run(sql.replace(ROWS, `file({path:String}, RowBinary, ${quoted(structure)})`), {
         ...params,
         // `file()` reads its path as a glob.
         path: path.replace(/[*{}]/g, '?'),
-      }),
+      });
+      // The allocator would keep an insert's blocks for some seconds, while Postgres and triage need the room.
+      if (statSync(path).size > PURGE_FROM_BYTES) await run('SYSTEM JEMALLOC PURGE').catch(() => {});
+    },
     async *confined(sql, settings) {
       const own = new Session(folder);
       try {

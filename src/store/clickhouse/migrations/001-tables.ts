@@ -1,5 +1,7 @@
 // Large blocks let the compressor see that one job repeats another.
 const BLOCKS = 'min_compress_block_size = 8388608, max_compress_block_size = 8388608';
+// A merge holds one such block of each part in memory.
+const FEW_AT_ONCE = 'max_parts_to_merge_at_once = 10';
 // A command's process is short-lived, so parts that a merge has replaced are dropped at once.
 const TIDY = 'old_parts_lifetime = 0';
 
@@ -22,9 +24,9 @@ export const tables: string[] = [
     time DateTime64(3, 'UTC') COMMENT 'When the line was printed, or else when the job started' CODEC(Delta, T64, ZSTD(3)),
     step LowCardinality(String) CODEC(ZSTD(3)),
     kind Enum8('output' = 0, 'command' = 1, 'runner' = 2, 'error' = 3, 'exit' = 4) CODEC(ZSTD(3)),
-    text String CODEC(ZSTD(9)),
+    text String CODEC(ZSTD(9)) SETTINGS (${BLOCKS}),
     INDEX by_time time TYPE minmax
-  ) ENGINE = MergeTree ORDER BY (repo, job_id, n) SETTINGS ${BLOCKS}, ${TIDY}, min_bytes_for_wide_part = 1048576`,
+  ) ENGINE = MergeTree ORDER BY (repo, job_id, n) SETTINGS ${FEW_AT_ONCE}, ${TIDY}, min_bytes_for_wide_part = 1048576`,
 
   // A line's length then repeats along with its text. A server too old to know this setting does so anyway.
   "ALTER TABLE log_lines MODIFY SETTING string_serialization_version = 'single_stream'",
