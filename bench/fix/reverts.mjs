@@ -1,5 +1,8 @@
 import { stage } from './stage.mjs';
 
+/** A test is never undone, and nor is the command by which a fix is judged. */
+const CHECKS = /^(?:tests?|\.github)\//;
+
 /** With no model. A branch counts only if it undoes part of the commit that is known to be guilty. */
 export async function reverts(incidents) {
   const rows = [];
@@ -10,6 +13,12 @@ export async function reverts(incidents) {
     const row = {
       name: incident.name,
       isRevertible: incident.faults?.length === 1 && incident.kind !== 'one branch',
+      changesOnlyChecks:
+        guilty &&
+        git('show', '--name-only', '--format=', guilty)
+          .trim()
+          .split('\n')
+          .every((path) => CHECKS.test(path)),
       reproduces: tried.some((entry) => entry.includes('shows the same symptom')),
       fixed,
       isRight: fixed && git('log', '-1', '--format=%b', branch).includes(guilty),
@@ -27,6 +36,7 @@ export async function reverts(incidents) {
     incidents: rows.length,
     reproduced: rows.filter(({ reproduces }) => reproduces).length,
     'of those, one guilty commit on the default branch': due.length,
+    'of those, it changed only a test or the workflow': due.filter(({ changesOnlyChecks }) => changesOnlyChecks).length,
     'of those, a verified revert of that commit': due.filter(({ isRight }) => isRight).length,
     'of those, one hunk': due.filter(({ isRight, hunks }) => isRight && hunks === 1).length,
     'other incidents called fixed': rows.filter((row) => row.fixed && !due.includes(row)).length,
