@@ -83,13 +83,13 @@ export function FindingCard({ issue, finding, latestTry }: FindingProps): ReactN
     );
   const { suspects, fix, unverified, differences, notes } = finding;
   const headline = headlineOf(issue, finding);
-  const remarks = [
-    ...(fix ? [['Suggested fix', fix]] : []),
-    ...differences.map(({ text }) => ['What differs', text]),
-    ...(unverified ? [['Unverified claim', unverified.cause]] : []),
-    ...(latestTry ?? finding).faults.map((fault) => ['Fell short', fault]),
-    ...notes.map((note) => ['Note', note]),
-  ];
+  const remarks = Object.entries({
+    'Suggested fix': fix,
+    'What differs': differences.map(({ text }) => text).join('\n'),
+    'Unverified claim': unverified?.cause,
+    'Fell short': (latestTry ?? finding).faults.join('\n'),
+    Notes: notes.join('\n'),
+  }).filter(([, text]) => text);
   return (
     <Card title="Finding" note={<Standing finding={finding} isFresh={latestTry !== undefined} />} className="finding">
       <div className="card-body">
@@ -110,7 +110,7 @@ export function FindingCard({ issue, finding, latestTry }: FindingProps): ReactN
         {remarks.length > 0 && (
           <dl className="remarks">
             {remarks.map(([name, text]) => (
-              <div key={`${name}${text}`}>
+              <div key={name}>
                 <dt>{name}</dt>
                 <dd>{text}</dd>
               </div>
