@@ -54,7 +54,9 @@ describe.each(POSTGRES ? ['embedded', 'on servers'] : ['embedded'])('what the pa
     };
     for (const [query, found] of Object.entries(expected)) expect([query, await ids(query)]).toEqual([query, found]);
     expect(await ids('q=the+disk+is+full')).toEqual([]);
-    expect((await ids('q=the+disk+is+full&by=meaning'))[0]).toBe(2);
+    const byMeaning = 'q=the+disk+is+full&by=meaning';
+    await eventually(async () => expect((await list(byMeaning)).isPartial).toBe(false));
+    expect((await ids(byMeaning))[0]).toBe(2);
 
     await server.post('/api/issues/3/merge', { others: [1] });
     expect((await list()).issues).toMatchObject([{ id: 5 }, { id: 2 }, { id: 3, isNew: false, secondsLost: 6 }]);
