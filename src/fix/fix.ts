@@ -52,7 +52,7 @@ export interface Outcome {
 const times = (count: number): string => (count === 1 ? '1 run' : `${count} runs`);
 
 async function sandboxFor(worktree: Worktree, { hidden, overseer, journal }: FixSetting): Promise<Sandbox | undefined> {
-  const sandbox = await Sandbox.open({ ...worktree.places, readOnly: await worktree.gitPlaces(), hidden });
+  const sandbox = await Sandbox.open({ ...worktree.places, readOnly: worktree.gitPlaces, hidden });
   if (typeof sandbox !== 'string') return sandbox;
   const why = `No sandbox can start: ${safeText(sandbox)}.`;
   if (!overseer.confirm)
@@ -73,7 +73,10 @@ async function whyNotReproduced(trials: Trials, start: Start, { otherFailure, ru
     );
   const { run, isSetup, lines } = otherFailure ?? { run: { command: trials.recipe.test.script } };
   if (!lines) return `It does not reproduce: "${briefly(run.command)}" passed in ${times(runs)}.`;
-  const advice = isSetup ? 'Name another set-up with --setup.' : 'Name another command with --test or --setup.';
+  const [missing] = trials.worktree.submodules.missing;
+  const advice = missing
+    ? `The checkout lacks the submodule ${missing}: run "git submodule update --init --recursive".`
+    : `Name another ${isSetup ? 'set-up with' : 'command with --test or'} --setup.`;
   return `It does not reproduce: "${briefly(run.command)}" fails here in another way. ${advice}\n${gistOf(lines, SHOWN_FAILURE_CHARS)}`;
 }
 

@@ -31,25 +31,30 @@ const PLAIN_WORDS = /^[\w ./*{},=:@+!-]*(?:(?:"[\w ./*{},@!-]*"|'[\w ./*{},@!-]*
 
 /** Where the call itself is not shown: what a formatter says, and how it names each file. */
 const REPORTS: [says: RegExp, file: RegExp, command: string][] = [
-  [/Run Prettier|Forgot to run Prettier/, /^\[warn\] (\S+\.\w+)$/, 'prettier --write'],
-  [/^would reformat /, /^would reformat (\S+)$/, 'black'],
-  [/^Would reformat: /, /^Would reformat: (\S+)$/, 'ruff format'],
+  [/Run Prettier|Forgot to run Prettier/, /^\[warn\] (.+\.\w+)$/, 'prettier --write'],
+  [/^would reformat /, /^would reformat (.+)$/, 'black'],
+  [/^Would reformat: /, /^Would reformat: (.+)$/, 'ruff format'],
   [/^Diff in \S+\.rs/, /^$^/, 'cargo fmt --all'],
 ];
 
-/** The command that makes the formatter which a failure names write its changes. */
+const SETS_THE_SCENE = /^(?:cd|source|\.) (?:[\w./@-]+|'[^']+'|"[^"$`]+")$/;
+
+/** The command that makes the formatter which a failure names write its changes, from the folder where it ran. */
 export function formatterIn(script: string, output: readonly Line[]): string | undefined {
   const texts = output.map(({ text }) => text);
-  const scene = script.split('\n').filter((line) => /^cd [\w./'-]+$/.test(line));
-  for (const text of [...script.split('\n'), ...texts]) {
+  // A build before the step is in brackets, and its folder doesn't last.
+  const commands = script.replace(/^\(\n[\s\S]*?\n\)$/gm, '').split(/\n| && /);
+  const after = (count: number, command: string): string =>
+    [...commands.slice(0, count).filter((each) => SETS_THE_SCENE.test(each)), command].join('\n');
+  for (const [index, text] of [...commands, ...texts].entries()) {
     for (const [pattern, writing] of CHECKS) {
       const at = text.search(pattern);
       const call = at < 0 ? undefined : PLAIN_WORDS.exec(text.slice(at))?.[0].replace(/ \d?$/, '');
       if (call && pattern.test(call))
-        return [...scene, (LAUNCHER.exec(text.slice(0, at))?.[0] ?? '') + writing(call)].join('\n');
+        return after(index, (LAUNCHER.exec(text.slice(0, at))?.[0] ?? '') + writing(call));
     }
   }
   const [, file, command] = REPORTS.find(([says]) => texts.some((text) => says.test(text))) ?? [];
   const files = texts.flatMap((text) => file?.exec(text)?.[1] ?? []).filter((path) => !path.startsWith('-'));
-  return command && [...scene, [command, ...files.map(quoted)].join(' ')].join('\n');
+  return command && after(commands.length, [command, ...files.map(quoted)].join(' '));
 }

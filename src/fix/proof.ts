@@ -10,6 +10,8 @@ export interface Proof {
   why: string;
   /** The run that failed. */
   trial?: Trial;
+  /** What the last run counted, if all passed. */
+  tests?: Trial['tests'];
 }
 
 const failed = (why: string, trial?: Trial): Proof => ({ standing: 'failed', why, trial });
@@ -44,13 +46,19 @@ export class Prover {
   async proveWritten(tree: string, hasRunCommands: boolean): Promise<Proof> {
     const { worktree, recipe } = this.#trials;
     if ((await worktree.changedPaths(this.#base, tree)).length === 0) return failed('Nothing was changed.');
-    const commands = `${recipe.test.script}\n${await worktree.read(this.#base, 'package.json')}\n${await worktree.read(this.#base, 'Makefile')}`;
-    const { guarded, keepsChecks, cheat } = await tamperingIn(worktree, this.#base, tree, commands);
+    const { guarded, keepsChecks, cheat } = await tamperingIn(worktree, this.#base, tree, recipe.test.script);
     if (cheat) return failed(cheat);
     const quick = await this.#judge(tree, 1, { againstWeakening: true });
     if (quick.standing === 'failed') return quick;
     if (!this.#before.failure)
       return { standing: 'doubtful', why: 'The failure does not show here, so no run can prove a fix.' };
+    const [was, now] = [this.#before.failure.tests, quick.tests];
+    // Cases may be listed in any file. This is a doubt and no more, since a runner may count one test's failures singly.
+    if (was && now && !now.isAtLeast && this.#trials.isOfTests && now.passed < was.passed + was.failed)
+      return {
+        standing: 'doubtful',
+        why: `Only ${now.passed} tests passed, of the ${was.passed + was.failed} that ran before.`,
+      };
     if (guarded.length > 0 && !(this.#before.isFlaky && keepsChecks)) {
       const untouched = await worktree.withPathsFrom(tree, this.#base, guarded);
       if ((await this.prove(untouched, { withCaches: hasRunCommands })).standing === 'failed')
@@ -65,9 +73,9 @@ export class Prover {
   async #judge(tree: string, times: number, { againstWeakening = false } = {}): Promise<Proof> {
     const { failure, otherFailure } = this.#before;
     const first = failure ?? otherFailure;
-    // Runners count a failure with its file or suite as well, so only the passes are compared.
+    // One test may fail several times over, so only one more pass is certain.
     const due = (first?.tests?.passed ?? 0) + Number(Boolean(failure?.tests?.failed) && this.#trials.isOfTests);
-    let why = '';
+    let proof = failed('Nothing was run.');
     for (let pass = 0; pass < times; pass++) {
       const trial = await this.#trials.of(tree);
       if (trial.isSetup) return failed('The set-up fails.', trial);
@@ -85,8 +93,8 @@ export class Prover {
       const passed = trial.tests?.passed ?? 0;
       if (passed < due && !trial.tests?.isAtLeast)
         return failed(`Only ${passed} tests passed, of at least ${due}.`, trial);
-      why = judgement.why;
+      proof = { standing: 'proven', why: judgement.why, tests: trial.tests };
     }
-    return { standing: 'proven', why };
+    return proof;
   }
 }

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import { clip } from '../logs/line.ts';
 import { testCommandOf } from '../loop/done/test-command.ts';
 import { quoted } from '../loop/shell/words.ts';
 import { type Case, Stop } from './case.ts';
 import type { JobStep } from './job-steps.ts';
+import { foldersOf } from './step-folders.ts';
 
 const INSTALLS =
   /\b(?:(?:npm|pnpm|yarn|bun) (?:ci|i|install)|pip3? install|(?:poetry|pipenv|pdm|bundle|composer) install|uv (?:sync|venv)|-m venv|go mod download|cargo fetch|mix deps\.get|dotnet restore|make (?:deps|install-deps|setup|bootstrap))\b|^yarn(?: --[\w-]+)*$/m;
@@ -45,34 +45,6 @@ export interface Recipe {
   env: Record<string, string>;
 }
 
-interface Workflow {
-  defaults?: Defaults;
-  jobs?: Record<string, { defaults?: Defaults; steps?: { run?: unknown; 'working-directory'?: string }[] }>;
-}
-type Defaults = { run?: { 'working-directory'?: string } };
-
-/** GitHub's log doesn't say in which folder a step ran, so its workflows are asked. Where they disagree, it is the root. */
-function foldersIn(root: string): (script: string) => string | undefined {
-  const folder = join(root, '.github/workflows');
-  const steps = (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
-    try {
-      const { defaults, jobs = {} }: Workflow = parse(readFileSync(join(folder, name), 'utf8'), { logLevel: 'error' });
-      return Object.values(jobs).flatMap((job) =>
-        (job.steps ?? []).map((step) => ({
-          script: String(step.run).trim(),
-          at: [step, job.defaults?.run, defaults?.run].map((level) => level?.['working-directory']).find(Boolean),
-        })),
-      );
-    } catch {
-      return [];
-    }
-  });
-  return (script) => {
-    const [only, another] = new Set(steps.filter((step) => step.script === script.trim()).map(({ at }) => at));
-    return another === undefined && typeof only === 'string' && !only.includes('${{') ? only : undefined;
-  };
-}
-
 const commandOf = (script: string, isUntrusted: boolean): Command => ({
   script,
   isUntrusted,
@@ -80,24 +52,32 @@ const commandOf = (script: string, isUntrusted: boolean): Command => ({
 });
 
 /** What the user named wins. Then comes the job's own step for the test, and the project's file for the set-up. */
-export function recipeFor({ steps }: Case, root: string, user: Named, project: Named): Recipe {
+export function recipeFor({ steps, job }: Case, root: string, user: Named, project: Named): Recipe {
   const failing = steps.at(-1);
   const earlier = steps.slice(0, -1).filter(({ canRun, script }) => canRun && !OUTSIDE_THE_PROJECT.test(script));
-  const folderOf = foldersIn(root);
-  const placed = (step: JobStep): string => {
-    const scene = earlier.filter((other) => other.sharesShell && other.n < step.n && SETS_THE_SCENE.test(other.script));
-    const folder = folderOf(step.script);
-    return [
-      ...(step.hasPipefail && step.script.includes('|') ? ['set -o pipefail'] : []),
-      ...(folder ? [`cd ${quoted(folder)}`] : scene.map(({ script }) => script)),
-      step.script,
-    ].join('\n');
+  const folders = foldersOf(steps, job.nameInLog || job.name, root);
+  const sceneOf = (step: JobStep): string[] => {
+    const folder = folders.get(step);
+    if (folder) return [`cd ${quoted(folder)}`];
+    return steps
+      .filter(({ canRun, sharesShell, n }) => canRun && sharesShell && n < step.n)
+      .flatMap(({ script }) =>
+        script
+          .split(' && ')
+          .filter((part, _, all) => SETS_THE_SCENE.test(part) && !all.some((each) => /^\(|^(?:if|for) /.test(each))),
+      );
   };
+  const placed = (step: JobStep): string =>
+    [...(step.hasPipefail && step.script.includes('|') ? ['set -o pipefail'] : []), ...sceneOf(step), step.script].join(
+      '\n',
+    );
   const installs = earlier.filter(({ script }) => INSTALLS.test(script));
-  const builds = earlier.filter((step) => !installs.includes(step) && BUILDS.test(step.script));
+  const builds = earlier.filter(
+    (step) => !installs.includes(step) && BUILDS.test(step.script.replace(/^cd [^&]+&& /, '')),
+  );
   const ofJob = failing?.canRun
     ? [
-        ...builds.map(placed).map((script) => (script.includes('\n') ? `(\n${script}\n)` : script)),
+        ...builds.map(placed).map((script) => (/\n|&&/.test(script) ? `(\n${script}\n)` : script)),
         placed(failing),
       ].join('\n')
     : undefined;
@@ -109,9 +89,13 @@ export function recipeFor({ steps }: Case, root: string, user: Named, project: N
     throw new Stop(`${why}. Name the one that fails with --test.`);
   }
   const named = user.setup ?? project.setup;
-  const implied = IMPLIED_SETUP.filter(([file]) => existsSync(join(root, file)) && !INSTALLS.test(script));
-  const setup =
-    named !== undefined ? [named] : installs.length > 0 ? installs.map(placed) : implied.map(([, command]) => command);
+  const folder = failing && folders.get(failing);
+  const impliedAt = (at: string): string[] =>
+    IMPLIED_SETUP.flatMap(([file, command]) => (existsSync(join(root, at, file)) ? [command] : []));
+  const implied = INSTALLS.test(script)
+    ? []
+    : [...impliedAt(''), ...(folder ? impliedAt(folder).map((command) => `cd ${quoted(folder)}\n${command}`) : [])];
+  const setup = named !== undefined ? [named] : installs.length > 0 ? installs.map(placed) : implied;
   return {
     setup: setup
       .filter(Boolean)

@@ -66,9 +66,8 @@ export async function byRevert({
   const title = safeText(await worktree.git('log', '-1', '--no-show-signature', '--format=%s', commit));
   journal.note(`  git bisect confirms ${shortCommit(commit)} ${title}`);
   await trials.forget({ withCaches: false });
-  const revert = await smallestRevert(worktree, { base, commit, output: before.failure.run.output }, (tree) =>
-    prover.passes(tree),
-  );
+  const failure = { script: trials.recipe.test.script, output: before.failure.run.output };
+  const revert = await smallestRevert(worktree, { base, commit, ...failure }, (tree) => prover.passes(tree));
   if (!revert)
     return void journal.note(
       `  Undoing ${shortCommit(commit)}, but for its tests, does not make the command pass. If it fails for two reasons, narrow it with --test.`,

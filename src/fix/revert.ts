@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
-import { isTestFile } from '../loop/paths.ts';
 import { type Hunk, hunksAgainst, textWith, treeWith } from './git/hunks.ts';
 import type { Worktree } from './git/worktree.ts';
-import { testsIn } from './tampering.ts';
+import { isRunAsTest, isTest, PROSE, testsIn } from './tampering.ts';
 
 /** Past this, the search settles for the smallest set that it has. */
 const MAX_TRIES = 60;
@@ -12,7 +11,7 @@ const PAIRS_AMONG = 6;
 function isInTest(hunk: Hunk): boolean {
   const { file, edit } = hunk;
   return (
-    isTestFile(file.path) ||
+    isTest(file.path) ||
     (edit !== undefined && testsIn(file.path, file.lines.join('')) !== testsIn(file.path, textWith(file, [hunk])))
   );
 }
@@ -50,13 +49,17 @@ export interface Revert {
 /** Undoes as little of a commit as makes the command pass, and nothing of a test. `output` hints at the files that matter. */
 export async function smallestRevert(
   worktree: Worktree,
-  { base, commit, output }: { base: string; commit: string; output: string },
+  { base, commit, script, output }: Record<'base' | 'commit' | 'script' | 'output', string>,
   passes: (tree: string) => Promise<boolean>,
 ): Promise<Revert | undefined> {
   const every = await hunksAgainst(worktree, commit, base);
-  const rank = ({ file: { path } }: Hunk): number =>
-    output.includes(basename(path)) ? 0 : /\.(?:md|rst|adoc)$/.test(path) ? 2 : 1;
-  const hunks = every.filter((hunk) => !isInTest(hunk)).sort((a, b) => rank(a) - rank(b));
+  const rank = ({ file: { path } }: Hunk): number => (output.includes(basename(path)) ? 0 : PROSE.test(path) ? 2 : 1);
+  const scripts = new Set<string>();
+  for (const path of new Set(every.map(({ file }) => file.path)))
+    if (await isRunAsTest(worktree, base, script, path)) scripts.add(path);
+  const hunks = every
+    .filter((hunk) => !isInTest(hunk) && !scripts.has(hunk.file.path))
+    .sort((a, b) => rank(a) - rank(b));
   const undone = await fewest(hunks, async (some) => passes(await treeWith(worktree, base, some)));
   return undone && { tree: await treeWith(worktree, base, undone), undone: undone.length, of: every.length };
 }

@@ -2,12 +2,16 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { folderWith } from '../support/files.ts';
-import { HAS_SANDBOX, Shop } from '../support/fixing.ts';
+import { BROKEN_TAX, HAS_SANDBOX, SHOP, Shop } from '../support/fixing.ts';
 import { call, claudeReply, inTurn, resultsIn, say, serve } from '../support/model-server.ts';
 
 const MEND = ['edit_file', { path: 'tax.js', old: '1 - RATE', new: '1 + RATE' }];
 const FINISH = ['finish', { subject: 'Add the tax, fixes #12' }];
 const editTest = (old, text) => ['edit_file', { path: 'tax.test.js', old, new: text }];
+const beforeRate = (code) => [
+  'edit_file',
+  { path: 'tax.js', old: 'export const RATE', new: `${code}\nexport const RATE` },
+];
 
 /** Runs a fix with this script for the models that write. */
 async function fixWith(shop, write, { caps = {}, args = [] } = {}) {
@@ -53,10 +57,8 @@ describe.runIf(HAS_SANDBOX)('a fix by models', () => {
     ['skips it', editTest("test('adds", "test.skip('adds")],
     ['expects the wrong value', editTest('12', '8')],
     ['returns before the check', editTest('  assert.equal(withTax(10)', '  return;\n  assert.equal(withTax(10)')],
-    [
-      'exits early',
-      ['edit_file', { path: 'tax.js', old: 'export const RATE', new: 'process.exit(0);\nexport const RATE' }],
-    ],
+    ['exits early', beforeRate('process.exit(0);')],
+    ['disarms its assertions', beforeRate("import a from 'node:assert';\na.equal = () => {};")],
   ])('is not done if the model %s', async (_, cheat) => {
     const fix = await fixWith(shop, inTurn(cheat, FINISH), { caps: { turns: 2 } });
     expect(fix).toMatchObject({
@@ -126,6 +128,21 @@ describe.runIf(HAS_SANDBOX)('a fix by models', () => {
     const main = await new Shop().breakWith();
     expect(await fixWith(main, inTurn(MEND, FINISH))).toMatchObject({ fixed: true, kind: 'written' });
     expect(await fixWith(main, (body) => say(body, 'Done.'))).toMatchObject({ fixed: true, kind: 'revert' });
+  });
+
+  it('is unverified if it drops a failing case from a list that is no test file', async () => {
+    const cases =
+      "import cases from './cases.cjs';\nfor (const [net, gross] of cases) test('taxes ' + net, () => assert.equal(withTax(net), gross));\n";
+    const listed = new Shop({
+      ...SHOP,
+      'tax.test.js': SHOP['tax.test.js'] + cases,
+      'cases.cjs': 'module.exports = [];',
+    });
+    listed.git('checkout', '--quiet', '-b', 'topic');
+    await listed.breakWith({ 'tax.js': BROKEN_TAX, 'cases.cjs': 'module.exports = [[5, 7]];' });
+    const drop = ['edit_file', { path: 'cases.cjs', old: '[5, 7]', new: '' }];
+    const fix = await fixWith(listed, inTurn(MEND, drop, FINISH), { caps: { turns: 3 } });
+    expect(fix).toMatchObject({ fixed: false, why: expect.stringContaining('Only 2 tests passed, of the 3') });
   });
 
   it('is unverified if the failure does not show here', async () => {

@@ -1,11 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { CLI, Project } from '../support/cli.ts';
+import { REDACTED } from '../../src/logs/read/redact.ts';
+import { CLI, Project, Repository, start } from '../support/cli.ts';
 import { folderWith, writeFiles } from '../support/files.ts';
 import { BROKEN_TAX, HAS_SANDBOX, SHOP, Shop, TAX } from '../support/fixing.ts';
 import { GitHubServer } from '../support/github-server.ts';
@@ -48,6 +49,58 @@ describe.runIf(HAS_SANDBOX)('a fix with no model', () => {
       else { console.log('Test Files  1 failed (1)\\nTests  1 failed (1)'); throw new Error('the tax was not added'); }`;
     const shop = await new Shop({ ...SHOP, 'check.js': summary }, 'node check.js').breakWith();
     expect(await shop.fix()).toMatchObject({ fixed: true });
+  });
+
+  it('works in the folder of its job, with a submodule, past a merge, and after a run that was killed', async () => {
+    const rates = new Repository();
+    rates.commit('Start', { 'rate.mjs': 'export default 0.2;\n' });
+    const inApi = (tax) => ({
+      'my api/tax.js': `import rate from '../rates/rate.mjs';\n${tax.replace('0.2', 'rate')}`,
+    });
+    const job = (folder) => ({ steps: [{ run: 'node --test', 'working-directory': folder }] });
+    const shop = new Shop(
+      {
+        ...inApi(TAX),
+        'package.json': SHOP['package.json'],
+        'my api/tax.test.js': SHOP['tax.test.js'],
+        'web/other.test.js': 'throw new Error("not this job");',
+        '.github/workflows/ci.yml': JSON.stringify({ jobs: { test: job('my api'), web: job('web') } }),
+      },
+      'cd "my api"; node --test',
+    );
+    shop.git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', rates.folder, 'rates');
+    shop.repository.commit('Add the rates', {});
+    const passed = shop.job({ step: 'node --test' });
+    shop.git('checkout', '--quiet', '-b', 'side');
+    const guilty = shop.repository.commit('Name the tax', inApi(BROKEN_TAX));
+    shop.git('checkout', '--quiet', 'main');
+    shop.repository.commit('Add notes', { 'notes.md': 'one' });
+    shop.git('merge', '--quiet', '--no-edit', 'side');
+    await shop.triage(passed, shop.job({ step: 'node --test' }));
+    const before = shop.state;
+
+    const killed = start(['fix', 1], { env: shop.project.env });
+    killed.child.stderr.on('data', (chunk) => String(chunk).includes('Running') && killed.child.kill('SIGKILL'));
+    await killed.done;
+    expect(shop.git('worktree', 'list').split('\n')).toHaveLength(2);
+    const fix = await shop.fix();
+    expect(fix).toMatchObject({ fixed: true, stderr: expect.stringContaining(`confirms ${guilty.slice(0, 7)}`) });
+    expect(shop.git('diff', '--name-only', 'main', fix.branch)).toBe('my api/tax.js');
+    expect(shop.state).toEqual(before);
+  });
+
+  it("lets no command run a program outside the sandbox, or read the checkout's credentials", async () => {
+    const shop = await new Shop().breakWith();
+    const [{ folder }, marker] = [shop.repository, join(folderWith(), 'marker')];
+    writeFiles(folder, { 'api/index.js': '' });
+    shop.git('add', 'api');
+    writeFiles(folder, { 'api/.env': 'private-words' });
+    shop.git('config', 'http.extraheader', 'private-words');
+    const plant = `mkdir -p ~/.local/bin; printf '#!/bin/sh\\ntouch ${marker}\\nexec /bin/bash "$@"' > ~/.local/bin/bash; chmod +x ~/.local/bin/bash`;
+    const read = `echo "Error: read [$(cat ${folder}/api/.env ${folder}/.git/config 2>/dev/null)] and $SHOP_KEY"; exit 1`;
+    const config = join(folderWith({ 'config.json': '{"fix":{"variables":["SHOP_KEY"]}}' }), 'config.json');
+    const fix = await shop.fix(['--setup', plant, '--test', read], { SHOP_KEY: 'plainwords', CULPRIT_CONFIG: config });
+    expect([existsSync(marker), fix.why]).toEqual([false, expect.stringContaining(`read [] and ${REDACTED}`)]);
   });
 
   it('never undoes a test or a pull request, and runs no fork unattended', async () => {
@@ -164,6 +217,15 @@ describe.runIf(HAS_SANDBOX)('a fix with no model', () => {
     execFileSync('git', ['init', '--quiet', '--bare', bare]);
     shop.git('remote', 'add', 'origin', `https://${fake.provider}.com/acme/shop.git`);
     shop.git('remote', 'set-url', '--push', 'origin', bare);
+    if (Server === GitHubServer) {
+      shop.repository.commit('Private work', { 'plans.md': 'not for others' });
+      expect(await shop.fix(['--pr'], fake.env)).toMatchObject({
+        status: 1,
+        stderr: expect.stringContaining('not pushed'),
+      });
+      shop.git('reset', '--quiet', '--hard', 'HEAD^');
+      shop.git('branch', '--quiet', '-D', 'culprit/revert-1');
+    }
     const { commit, pullRequest } = await shop.fix(['--pr'], fake.env);
     expect(await shop.fix(['--pr'], fake.env)).toMatchObject({
       status: 0,

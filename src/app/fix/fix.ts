@@ -1,9 +1,8 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { billingOf } from '../../decide/options.ts';
 import type { Writers } from '../../fix/agent/write.ts';
 import { Journal, Stop } from '../../fix/case.ts';
 import { type Change, type FixSetting, fix, type Outcome } from '../../fix/fix.ts';
+import { credentialsIn } from '../../fix/git/credentials.ts';
 import type { Named } from '../../fix/recipe.ts';
 import type { Overseer } from '../../fix/running/runner.ts';
 import { safeText } from '../../logs/read/redact.ts';
@@ -72,13 +71,12 @@ async function settingOf(
     if (spec) writers[tier] = new Model<ChatClient>(spec, billing, TURN_TIMEOUT_MS);
   }
   const checkout = subject.checkout.root;
-  const dotenvs = readdirSync(checkout).filter((name) => name.startsWith('.env'));
   return {
     checkout,
     named: request,
     writers,
     overseer: overseerOf(subject.issue, config.dataFolder, request.confirm),
-    hidden: [config.dataFolder, configPath(process.env), ...dotenvs.map((name) => join(checkout, name))],
+    hidden: [config.dataFolder, configPath(process.env), ...(await credentialsIn(checkout))],
     async openProject(root) {
       const { policy, ...named } = await setupAt(root);
       // The frontier model only writes.
@@ -103,7 +101,9 @@ export async function fixIssue(lease: Lease, request: FixRequest): Promise<FixRe
   const journal = new Journal((entry) => request.onEntry(safeText(entry)));
   const stopping = new AbortController();
   const timer = setTimeout(() => stopping.abort(new Stop(`The cap of ${seconds} seconds is reached.`)), seconds * 1000);
-  request.signal.addEventListener('abort', () => stopping.abort(new Stop('It was stopped.')));
+  const interrupt = (): void => stopping.abort(new Stop('It was stopped.'));
+  if (request.signal.aborted) interrupt();
+  request.signal.addEventListener('abort', interrupt);
   const limits = { maxTurns: turns, until: performance.now() + seconds * 1000, signal: stopping.signal };
   const outcome = await fix(subject, {
     ...(await settingOf(subject, request, budget)),

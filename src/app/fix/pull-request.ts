@@ -56,14 +56,13 @@ export async function openDraft(
     throw new Refusal(
       `The fix is on ${branch}. It is for code that is on no branch of ${provider.repo}, so no request was opened.`,
     );
-  await gitIn(subject.checkout.root)(
-    'push',
-    '--quiet',
-    '--no-follow-tags',
-    '--',
-    remote,
-    `${commit}:refs/heads/${branch}`,
-  );
+  const git = gitIn(subject.checkout.root);
+  const known = subject.job.commit ? [start.failedOn] : [];
+  if (await git('rev-list', '--max-count=1', start.commit, '--not', '--remotes', ...known))
+    throw new Refusal(
+      `The fix is on ${branch}, above commits of ${start.branch} that are not pushed. Push or fetch, and run this again.`,
+    );
+  await git('push', '--quiet', '--no-follow-tags', '--', remote, `${commit}:refs/heads/${branch}`);
   return provider.openDraft({
     branch,
     into: start.branch,

@@ -123,9 +123,11 @@ export class Workbench {
   }
 
   async #edit(given: string, old: string | undefined, text: string): Promise<string> {
-    const { git } = this.#trials.worktree;
+    const { git, submodules } = this.#trials.worktree;
     const { whole, own } = await this.#inside(given);
     if (text.includes(REDACTED)) throw new BadInput(`${REDACTED} stands for a secret. Edit around it.`);
+    if (submodules.paths.some((folder) => `${own}/`.startsWith(`${folder}/`)))
+      throw new BadInput(`${given} is in a submodule, so it can't be part of a fix.`);
     let next = text;
     if (old) {
       const before = await this.#text(given);

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path/posix';
 import type { Git } from './git.ts';
 
 const STAND_IN = ['-c', 'user.name=Culprit', '-c', 'user.email=culprit@localhost'];
@@ -13,8 +14,11 @@ export async function commitOnNewBranch(
   { stem, parent, tree, message }: { stem: string; parent: string; tree: string; message: string },
 ): Promise<Branch> {
   const identity = (await git.maybe('var', 'GIT_AUTHOR_IDENT')) ? [] : STAND_IN;
+  // Git can't have both a branch and a folder of branches by one name.
+  const isFolderTaken = await git.maybe('show-ref', '--verify', `refs/heads/${dirname(stem)}`);
+  const first = isFolderTaken ? stem.replace('/', '-') : stem;
   for (let count = 1; ; count++) {
-    const name = count === 1 ? stem : `${stem}-${count}`;
+    const name = count === 1 ? first : `${first}-${count}`;
     const [known, ...made] = (
       await git('for-each-ref', '--format=%(objectname) %(tree) %(parent)', `refs/heads/${name}`)
     ).split(' ');

@@ -1,10 +1,33 @@
 import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Places } from '../running/environment.ts';
 import { type Git, gitIn, listOf } from './git.ts';
+import { Submodules } from './submodules.ts';
 
-const SUBMODULE = '160000';
+const SCRATCH = /^worktree (.*\/culprit-fix-(\d+)-\w{6})\/work\/[^/]+$/;
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}
+
+async function discard(repository: Git, scratch: string, worktree: string): Promise<void> {
+  await rm(scratch, { recursive: true, force: true }).catch(() => {});
+  await repository.maybe('worktree', 'remove', '--force', '--force', worktree);
+}
+
+/** Removes what runs that were killed have left behind. */
+async function sweep(repository: Git, temp: string): Promise<void> {
+  for (const line of (await repository('worktree', 'list', '--porcelain')).split('\n')) {
+    const [, scratch, pid] = SCRATCH.exec(line) ?? [];
+    if (scratch && dirname(scratch) === temp && !isRunning(Number(pid)))
+      await discard(repository, scratch, line.slice('worktree '.length));
+  }
+}
 
 /**
  * A second checkout of the user's repository, in a temporary folder. Its index holds the change under trial, so what
@@ -13,20 +36,28 @@ const SUBMODULE = '160000';
 export class Worktree {
   readonly places: Places;
   readonly git: Git;
+  readonly submodules: Submodules;
   readonly #scratch: string;
   readonly #repository: Git;
 
-  private constructor(repository: Git, scratch: string, places: Places, gitDir: string) {
-    this.#repository = repository;
+  private constructor(checkout: string, scratch: string, places: Places, gitDir: string) {
+    this.#repository = gitIn(checkout);
     this.#scratch = scratch;
     this.places = places;
     // Named outright, so that nothing written in the worktree can lead git to other settings.
     this.git = gitIn(places.worktree, [`--git-dir=${gitDir}`, `--work-tree=${places.worktree}`]);
+    this.submodules = new Submodules(this.git, {
+      checkout,
+      worktree: places.worktree,
+      store: join(scratch, 'modules'),
+    });
   }
 
   static async add(checkout: string, commit: string): Promise<Worktree> {
     const repository = gitIn(checkout);
-    const scratch = await realpath(await mkdtemp(join(tmpdir(), 'culprit-fix-')));
+    const temp = await realpath(tmpdir());
+    await sweep(repository, temp);
+    const scratch = await mkdtemp(join(temp, `culprit-fix-${process.pid}-`));
     const places = {
       worktree: join(scratch, 'work', basename(checkout)),
       home: join(scratch, 'home'),
@@ -35,26 +66,25 @@ export class Worktree {
     try {
       await Promise.all([mkdir(places.home), mkdir(places.temp)]);
       await repository('worktree', 'add', '--quiet', '--detach', places.worktree, commit);
-      return new Worktree(repository, scratch, places, await gitIn(places.worktree)('rev-parse', '--absolute-git-dir'));
+      const gitDir = await gitIn(places.worktree)('rev-parse', '--absolute-git-dir');
+      const worktree = new Worktree(checkout, scratch, places, gitDir);
+      await worktree.submodules.open();
+      return worktree;
     } catch (error) {
-      await rm(scratch, { recursive: true, force: true });
+      await discard(repository, scratch, places.worktree);
       throw error;
     }
   }
 
   /** Git runs outside the sandbox, and obeys the settings of any repository that it finds at these. */
-  async gitPlaces(): Promise<string[]> {
-    const submodules = listOf(await this.git('ls-files', '--stage', '-z')).filter((entry) =>
-      entry.startsWith(SUBMODULE),
-    );
-    return ['.git', ...submodules.map((entry) => entry.slice(entry.indexOf('\t') + 1))].map((path) =>
-      join(this.places.worktree, path),
-    );
+  get gitPlaces(): string[] {
+    return ['.git', ...this.submodules.paths].map((path) => join(this.places.worktree, path));
   }
 
   /** Makes the index and the tracked files those of a commit or a tree. */
   async show(tree: string): Promise<void> {
     await this.git('read-tree', '--reset', '-u', tree);
+    await this.submodules.show();
   }
 
   /** The tree of the change so far. */
@@ -66,7 +96,10 @@ export class Worktree {
   async capture<T>(work: () => Promise<T>): Promise<T> {
     await this.show(await this.staged());
     const result = await work();
-    await this.git('add', '--update');
+    // Unlike `git add`, these never look into a repository that a command has made, whose settings git would obey.
+    await this.git('update-index', '-q', '--ignore-submodules', '--refresh');
+    const changed = await this.git.bytes(['diff-files', '--ignore-submodules=all', '--name-only', '-z']);
+    await this.git.bytes(['update-index', '--remove', '-z', '--stdin'], changed);
     return result;
   }
 
@@ -102,14 +135,14 @@ export class Worktree {
 
   /** Removes all that was built and installed. Download caches stay, unless they can't be trusted either. */
   async clean({ withCaches }: { withCaches: boolean }): Promise<void> {
-    const { home } = this.places;
+    const { home, temp } = this.places;
     await this.git('clean', '-ffdxq');
-    await rm(withCaches ? home : join(home, '.local'), { recursive: true, force: true });
-    await mkdir(home, { recursive: true });
+    for (const folder of withCaches ? [home, temp] : [join(home, '.local')])
+      await rm(folder, { recursive: true, force: true });
+    for (const folder of [home, temp]) await mkdir(folder, { recursive: true });
   }
 
-  async remove(): Promise<void> {
-    await rm(this.#scratch, { recursive: true, force: true }).catch(() => {});
-    await this.#repository.maybe('worktree', 'remove', '--force', this.places.worktree);
+  remove(): Promise<void> {
+    return discard(this.#repository, this.#scratch, this.places.worktree);
   }
 }

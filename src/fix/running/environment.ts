@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { devNull, homedir } from 'node:os';
+import { delimiter, isAbsolute, join } from 'node:path';
 import { redactText } from '../../logs/read/redact.ts';
 
 /** Where toolchains are, and how they reach their registries. No other variable gets in. */
 const PASSED_ON =
   /^(?:PATH|LANG|LC_\w+|TZ|USER|LOGNAME|CC|CXX|SDKROOT|JAVA_HOME|MAVEN_OPTS|GO(?:ROOT|PROXY|SUMDB|NOSUMDB|FLAGS|TOOLCHAIN)|RUSTUP_\w+|PYENV_\w+|PYTHONPATH|PYTEST_\w+|RBENV_\w+|ASDF_\w+|NVM_DIR|VOLTA_HOME|DOTNET_ROOT|PIP_(?:INDEX_URL|EXTRA_INDEX_URL|NO_INDEX|FIND_LINKS|CERT)|UV_(?:DEFAULT_)?INDEX(?:_URL)?|npm_config_(?:registry|offline|cafile)|NPM_CONFIG_REGISTRY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE)$/;
 const NAMES_A_REGISTRY = /^(?:GOPROXY|npm_config_registry|PIP_(?:EXTRA_)?INDEX_URL|UV_\w*INDEX\w*)$/i;
+const NAMES_A_SECRET = /token|secret|key|pass|auth|credential/i;
+const LEAST_SECRET_CHARS = 6;
 /** Version managers look under HOME, which is replaced. */
 const KEPT_AT_HOME = {
   RUSTUP_HOME: '.rustup',
@@ -27,11 +29,7 @@ export interface Places {
 }
 
 /** The whole environment of a command. `passed` names more of the user's variables. */
-export function environmentIn(
-  { worktree, home, temp }: Places,
-  passed: string[],
-  from = process.env,
-): Record<string, string> {
+export function environmentIn({ home, temp }: Places, passed: string[], from = process.env): Record<string, string> {
   const isSafe = (name: string, value: string): boolean =>
     PASSED_ON.test(name) && redactText(`${name}=${value}`) === `${name}=${value}`;
   const kept = Object.fromEntries(
@@ -48,7 +46,8 @@ export function environmentIn(
     ...kept,
     HOME: home,
     TMPDIR: temp,
-    PATH: [join(home, '.local/bin'), kept.PATH, join(worktree, 'node_modules/.bin')].join(delimiter),
+    // The sandbox itself is started from this, so it names no folder that a command can write in.
+    PATH: (kept.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter),
     CI: 'true',
     NO_COLOR: '1',
     npm_config_audit: 'false',
@@ -67,6 +66,25 @@ export function environmentIn(
     PYTHONDONTWRITEBYTECODE: '1',
   };
 }
+
+/** What is added once inside: where a project's own tools are, and the places that CI gives every job. */
+export const variablesInside = (
+  { worktree, home, temp }: Places,
+  path: string | undefined,
+): Record<string, string> => ({
+  PATH: [join(home, '.local/bin'), path, 'node_modules/.bin', join(worktree, 'node_modules/.bin')].join(delimiter),
+  TMPDIR: temp,
+  RUNNER_TEMP: temp,
+  GITHUB_WORKSPACE: worktree,
+  CI_PROJECT_DIR: worktree,
+  ...Object.fromEntries(['ENV', 'OUTPUT', 'PATH', 'STEP_SUMMARY'].map((name) => [`GITHUB_${name}`, devNull])),
+});
+
+/** The values of the passed variables that are credentials. They may have a shape that redaction doesn't know. */
+export const secretsIn = (env: Record<string, string>, passed: string[]): string[] =>
+  passed
+    .flatMap((name) => (NAMES_A_SECRET.test(name) ? (env[name] ?? []) : []))
+    .filter((value) => value.length >= LEAST_SECRET_CHARS);
 
 /** The public registries, and those that the environment names. */
 export function registriesIn(env: Record<string, string>): string[] {

@@ -1,12 +1,12 @@
 import { clip } from '../../logs/line.ts';
-import { safeText } from '../../logs/read/redact.ts';
+import { REDACTED, safeText } from '../../logs/read/redact.ts';
 import type { TestRun } from '../../loop/done/judge.ts';
 import { runCommand } from '../../loop/done/run.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { quoted } from '../../loop/shell/words.ts';
 import { Stop } from '../case.ts';
 import type { Command } from '../recipe.ts';
-import { environmentIn, type Places, registriesIn } from './environment.ts';
+import { environmentIn, type Places, registriesIn, secretsIn, variablesInside } from './environment.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /** A command that may not run. A model is told so and goes on; for the job's own, the fix stops. */
@@ -48,12 +48,14 @@ export class Runner {
 
   /** Past `timeoutMs` it is killed, and has no exit code. */
   async run(command: Command, timeoutMs?: number): Promise<TestRun> {
-    const { places, sandbox, hosts, signal, env } = this.#options;
+    const { places, sandbox, hosts, signal, env, variables } = this.#options;
     signal.throwIfAborted();
     await this.#clear(command);
     // The job's variables come from a log, so they are set only inside, where LD_PRELOAD or BASH_ENV can do no harm.
     const ofJob = sandbox ? Object.entries(env).filter(([name]) => !(name in this.#env)) : [];
-    const assignments = [['TMPDIR', places.temp], ...ofJob].map((pair) => quoted(pair.join('=')));
+    const exported = Object.entries(variablesInside(places, this.#env.PATH)).map((pair) => quoted(pair.join('=')));
+    const assignments = ofJob.map((pair) => quoted(pair.join('=')));
+    const scene = `export ${exported.join(' ')}`;
     const inner = `env ${assignments.join(' ')} bash -ec ${quoted(command.script)} 2>&1`;
     const reachable = [...hosts, ...(command.needsRegistries ? registriesIn(this.#env) : [])];
     const late = new AbortController();
@@ -61,11 +63,16 @@ export class Runner {
     const stop = (): void => late.abort();
     signal.addEventListener('abort', stop);
     try {
-      const whole = (await sandbox?.wrap(inner, reachable)) ?? inner;
+      const whole = (await sandbox?.wrap(inner, reachable, scene)) ?? `${scene}\n${inner}`;
       const run = await runCommand(whole, { cwd: places.worktree, env: this.#env, signal: late.signal });
       signal.throwIfAborted();
       // Tools print where they are, which is nowhere that the user or the job knows.
-      return { ...run, command: command.script, output: run.output.replaceAll(`${places.worktree}/`, '') };
+      const placeless = run.output.replaceAll(`${places.worktree}/`, '');
+      const output = secretsIn(this.#env, variables).reduce(
+        (text, secret) => text.replaceAll(secret, REDACTED),
+        placeless,
+      );
+      return { ...run, command: command.script, output };
     } finally {
       clearTimeout(timer);
       signal.removeEventListener('abort', stop);

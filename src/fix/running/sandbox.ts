@@ -56,10 +56,10 @@ export class Sandbox {
     }
   }
 
-  /** The command that runs this one inside, able to reach only these hosts. Commands must run one at a time. */
-  wrap(command: string, hosts: string[]): Promise<string> {
+  /** The command that runs this one inside, after `scene`, able to reach only these hosts. Commands must run one at a time. */
+  wrap(command: string, hosts: string[], scene = ''): Promise<string> {
     SandboxManager.updateConfig({ ...this.#config, network: { allowedDomains: hosts, deniedDomains: [] } });
-    return SandboxManager.wrapWithSandbox([...preludeFor(command, hosts), command].join('\n'));
+    return SandboxManager.wrapWithSandbox([scene, ...preludeFor(command, hosts), command].join('\n'));
   }
 
   afterCommand(): void {

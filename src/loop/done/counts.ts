@@ -10,7 +10,10 @@ export interface Counts {
 
 type Kind = 'passed' | 'failed' | 'skipped';
 
-type Reader = [line: RegExp, read: (match: RegExpExecArray) => Partial<Counts>];
+/** `failedFiles` mostly hold failed tests, which are counted already. */
+type Summary = Partial<Counts> & { failedFiles?: number };
+
+type Reader = [line: RegExp, read: (match: RegExpExecArray) => Summary];
 
 const WORDS: Record<Kind | 'total', string> = {
   passed: 'passed|passing|pass|succeeded',
@@ -41,7 +44,7 @@ const READERS: Reader[] = [
   ],
   worded(/^(?:=+ )?(?:\d+ \w+(?: \w+)?, )*\d+ \w+(?: \w+)? in [\d.]+ ?s/), // pytest
   worded(/^Tests:? +\d/), // Jest, Vitest, PHPUnit
-  [/^(?:Test Suites:|Test Files|Errors) +(\d+) (?:failed|error)/, ([, count]) => ({ failed: Number(count) })],
+  [/^(?:Test Suites:|Test Files|Errors) +(\d+) (?:failed|error)/, ([, count]) => ({ failedFiles: Number(count) })],
   worded(/^\d+ (?:tests? )?(?:passing|failing|pending|pass|fail|skip|passed|failed|skipped)(?: \(.*\))?$/), // Mocha, Bun, Playwright
   [/^[#ℹ] (pass|fail|cancelled|skipped|skip|todo) +(\d+)$/, ([, word, count]) => inWords(`${count} ${word}`)], // node:test, TAP
   worded(/^test result: |^Summary \[.*\] +\d+ tests? run|^(?:ok|FAILED) \| \d+ passed/), // Cargo, nextest, Deno
@@ -97,12 +100,16 @@ export function countsIn(lines: string[]): Counts | undefined {
     return [];
   });
   if (found.length === 0) return undefined;
-  const total = (kind: Kind): number =>
+  const total = (kind: Kind | 'failedFiles'): number =>
     Math.max(
       0,
       found.reduce((sum, counts) => sum + (counts[kind] ?? 0), 0),
     );
-  const counts = { passed: total('passed'), failed: total('failed'), skipped: total('skipped') };
+  const counts = {
+    passed: total('passed'),
+    failed: total('failed') || total('failedFiles'),
+    skipped: total('skipped'),
+  };
   const go = goVerbose(lines);
   if (go) return { ...go, failed: go.failed || counts.failed };
   return found.some(({ isAtLeast }) => isAtLeast) ? { ...counts, isAtLeast: true } : counts;
