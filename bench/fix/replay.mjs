@@ -51,7 +51,7 @@ export async function replay(incidents) {
   const entryPoints = ['bench/fix/undecided.mjs'];
   buildSync({ entryPoints, outfile: UNDECIDED, bundle: true, packages: 'external', platform: 'node', format: 'esm' });
   const table = {};
-  for (const incident of incidents.filter(({ kind }) => EDITS_CODE.includes(kind))) {
+  for (const incident of incidents.filter(({ kind, faults }) => faults && EDITS_CODE.includes(kind))) {
     const staged = await stage(incident);
     const edits = editsAgainst(staged);
     if (edits.some(({ old }) => !old)) continue;
