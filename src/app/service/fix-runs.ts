@@ -56,16 +56,11 @@ export class FixRuns {
   }
 
   async #carryOut(id: number, run: FixRun, signal: AbortSignal): Promise<void> {
-    const onEntry = (entry: string): void => {
-      run.entries.push(entry);
-      // A fix listens for a stop only once it has opened its case, so an earlier one is repeated.
-      if (signal.aborted) signal.dispatchEvent(new Event('abort'));
-    };
     try {
       const { fixIssue } = await import('../fix/fix.ts');
       run.report = await fixIssue(
         { use: (work) => work(this.#store), close: async () => {} },
-        { ...this.#setting, id, signal, confirm: undefined, onEntry },
+        { ...this.#setting, id, signal, confirm: undefined, onEntry: (entry) => run.entries.push(entry) },
       );
     } catch (error) {
       run.error = safeText((error as Error).message);
