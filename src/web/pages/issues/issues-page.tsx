@@ -9,7 +9,7 @@ import { focusNext, useKeys } from '../../lib/keys.ts';
 import { hereWith, useParams, withParams } from '../../lib/url.ts';
 import { Tabs } from '../../ui/fields.tsx';
 import { Page } from '../../ui/page.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty, Loaded, Loading } from '../../ui/states.tsx';
 import { Welcome } from '../../ui/welcome.tsx';
 import { Filters } from './filters.tsx';
 import { IssueRows } from './issue-rows.tsx';
@@ -96,7 +96,9 @@ export function IssuesPage(): ReactNode {
       <Loaded query={query} rows={10}>
         {(list) => (
           <div className={query.isPlaceholderData ? 'stale' : undefined}>
-            {list.issues.length === 0 ? (
+            {list.issues.length === 0 && list.isPartial ? (
+              <Loading />
+            ) : list.issues.length === 0 ? (
               <NoIssues isFiltered={[q, blame, branch, job, page].some(Boolean)} isOpen={view === 'open'} />
             ) : (
               <>

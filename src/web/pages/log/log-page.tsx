@@ -17,8 +17,9 @@ const WHY_NO_LOG: Partial<Record<Outline['job']['log'], string>> = {
   unreadable: 'It was missing, empty or binary.',
 };
 
-function Summary({ outline: { job, verdict, symptoms } }: { outline: Outline }): ReactNode {
+function Summary({ outline: { job, verdict, symptoms: all } }: { outline: Outline }): ReactNode {
   const { name, workflow, status, repo, branch, commit, time, seconds, firstLine, lastLine } = job;
+  const symptoms = all.filter(({ title }, at) => all.findIndex((other) => other.title === title) === at);
   return (
     <div className="job">
       <div className="issue-head">
