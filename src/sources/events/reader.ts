@@ -1,0 +1,152 @@
+import { BadInput } from '../../logs/bad-input.ts';
+import type { Event } from '../../logs/events/event.ts';
+import { clip } from '../../logs/line.ts';
+import { Clock } from './clock.ts';
+import { CsvRows } from './csv.ts';
+import { type Draft, FieldReader, flatten } from './fields.ts';
+import type { Fields, Mapping, Row } from './mapping.ts';
+import { isSyslog, syslogFields } from './syslog.ts';
+
+/** A title, notes or broken lines may stand above the first line that shows the format. */
+const LEADING_LINES = 20;
+const MAP_IT = 'in the config file (docs/events.md)';
+
+/** JavaScript would round these, and they are ids and times. */
+const LONG_INTEGER = /"(?:[^"\\]+|\\.)*"?|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
+
+export const parseExactly = (json: string): unknown =>
+  JSON.parse(/\d{16}/.test(json) ? json.replace(LONG_INTEGER, (match) => (match[0] === '"' ? match : `"${match}"`)) : json);
+
+function jsonFields(line: string): Fields {
+  const text = line.trim().replace(/,$/, '');
+  let value: unknown;
+  try {
+    value = parseExactly(text);
+  } catch {
+    // The parser's own message quotes the row, which may hold a secret.
+    throw new BadInput(`not valid JSON${text.startsWith('{') && !text.endsWith('}') ? ': the row ends early' : ''}`);
+  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value))
+    throw new BadInput('a row must be one JSON object');
+  return flatten(value);
+}
+
+export interface ReaderOptions {
+  mapping: Mapping;
+  /** When the file was last written. A live stream has none, and there an event with no time gets that of its arrival. */
+  writtenAt?: number | undefined;
+  onBadRow(error: BadInput): void;
+}
+
+/** Lines of JSON, CSV or syslog to events. A bad row fails alone; what is wrong with the whole input is thrown. */
+export class EventReader {
+  readonly #options: ReaderOptions;
+  readonly #fields: FieldReader;
+  readonly #clock: Clock;
+  #format: 'json' | 'syslog' | CsvRows | undefined;
+  #leading: string[] = [];
+  #n = 0;
+  #events: Event[] = [];
+  /** Events whose dates read either way, until one shows whether the day or the month comes first. */
+  #undated: Draft[] = [];
+  #hasSeenTime = false;
+
+  constructor(options: ReaderOptions) {
+    const { mapping, writtenAt = Date.now() } = options;
+    this.#options = options;
+    this.#fields = new FieldReader(mapping);
+    this.#clock = new Clock(mapping, writtenAt);
+    this.#format = mapping.format === 'csv' ? undefined : mapping.format;
+  }
+
+  /** How many events there are to take. */
+  get ready(): number {
+    return this.#events.length;
+  }
+
+  push(raw: string): void {
+    const line = raw.replace(/^\ufeff|\r$/g, '');
+    if (this.#format) this.#read(++this.#n, line);
+    // Excel for the Mac ends lines with a carriage return alone.
+    else if (line.includes('\r')) for (const each of line.split('\r')) this.push(each);
+    else this.#findFormat(++this.#n, line);
+  }
+
+  /** `isOpen` says that the last line had no newline. */
+  end({ isOpen = false } = {}): void {
+    if (!this.#format && this.#leading.some((line) => line.trim())) throw this.#unknownFormat();
+    if (this.#format instanceof CsvRows) for (const row of this.#format.end()) this.#take(row);
+    const last = this.#events.at(-1);
+    if (last?.n === this.#n && isOpen && this.#format !== 'json') last.isOpen = true;
+  }
+
+  /** The events read since the last call. */
+  take(): Event[] {
+    return this.#events.splice(0);
+  }
+
+  /** Throws if dates still wait for their order. */
+  refuseUndated(): void {
+    const [first] = this.#undated;
+    const fix = `Set "dateOrder" to "day-first" or "month-first" ${MAP_IT}`;
+    if (first) throw new BadInput(`"${first.when}" is ambiguous: it could be day or month first. ${fix}`, first.n);
+  }
+
+  #findFormat(n: number, line: string): void {
+    const { mapping, writtenAt } = this.#options;
+    const header = (): CsvRows | undefined => CsvRows.under(line, mapping, writtenAt === undefined ? 'any' : 'time');
+    const isJson = /^\s*\{\s*"/.test(line);
+    this.#format = mapping.format ? header() : isJson ? 'json' : isSyslog(line) ? 'syslog' : header();
+    if (this.#format instanceof CsvRows) return;
+    if (line.trim() || this.#leading.length > 0) this.#leading.push(line);
+    if (this.#format) for (const [at, held] of this.#leading.entries()) this.#read(n + 1 + at - this.#leading.length, held);
+    else if (this.#leading.length > LEADING_LINES) throw this.#unknownFormat();
+  }
+
+  #unknownFormat(): BadInput {
+    const first = this.#leading[0]?.trim() ?? '';
+    if (/^[[{]/.test(first) && !/^\[\w/.test(first))
+      return new BadInput(`JSON must have one object on each line, as "jq -c '.[]'" writes it`);
+    return new BadInput(
+      `"${clip(first, 80)}" is neither JSON, syslog nor a CSV header with a time column. If a column has the time, name it as "time" ${MAP_IT}`,
+    );
+  }
+
+  #read(n: number, line: string): void {
+    const format = this.#format;
+    if (format instanceof CsvRows) for (const row of format.push(n, line)) this.#take(row);
+    else if (!/^\s*[[\]]?\s*$/.test(line.slice(0, 200)))
+      this.#alone(n, () => this.#add(n, format === 'json' ? jsonFields(line) : syslogFields(line)));
+  }
+
+  #take(row: Row | BadInput): void {
+    if (row instanceof BadInput) this.#options.onBadRow(row);
+    else this.#alone(row.n, () => this.#add(row.n, row.fields));
+  }
+
+  #alone(n: number, read: () => void): void {
+    try {
+      read();
+    } catch (error) {
+      // Nesting can be too deep for the stack.
+      if (!(error instanceof BadInput || error instanceof RangeError)) throw error;
+      this.#options.onBadRow(new BadInput(error.message, n));
+    }
+  }
+
+  #add(n: number, fields: Fields): void {
+    const draft = this.#fields.read(n, fields);
+    this.#hasSeenTime ||= draft.when !== '';
+    if (!draft.when && this.#options.writtenAt !== undefined) {
+      const names = clip(fields.map(([name]) => name).join(', '), 100);
+      throw new BadInput(this.#hasSeenTime ? 'it has no time' : `no time among ${names}. Name its field as "time" ${MAP_IT}`);
+    }
+    if (!draft.message) throw new BadInput('it has no message, and no other field to tell its kind by');
+    const time = draft.when ? this.#clock.read(draft.when) : Date.now();
+    if (this.#clock.knowsOrder)
+      for (const held of this.#undated.splice(0))
+        this.#alone(held.n, () => this.#events.push({ ...held, time: this.#clock.read(held.when) as number }));
+    if (time === undefined) this.#undated.push(draft);
+    else this.#events.push({ ...draft, time });
+  }
+}

@@ -1,0 +1,79 @@
+import { busyBuckets, countsByKind, FOREVER } from '../../store/clickhouse/events.ts';
+import type { Store } from '../../store/store.ts';
+import { DAY_MS, groupBy } from '../history.ts';
+import type { Catalogue } from './catalogue.ts';
+import { type Episode, HOUR_MS } from './episode.ts';
+import { isNew } from './novelty.ts';
+import { endOfLearning, type Picture, type Tally } from './routine.ts';
+import { Series } from './series.ts';
+import { silenceOf } from './silence.ts';
+import { overlap, type Stretch, scalesOf, surgesOf, WIDTHS } from './surges.ts';
+
+/** Long enough to hold a monthly job. */
+const PAST_MS = 35 * DAY_MS;
+const MAX_BUCKETS = 12_000;
+/** A new kind that has shown in this many hours has a rate of its own, and from then on only that is watched. */
+const HOURS_WHILE_NEW = 24;
+
+export interface Departure extends Stretch, Pick<Episode, 'what' | 'kind'> {
+  isError: boolean;
+}
+
+const keyOf = (kind: string, isError: unknown): string => `${Number(isError)}${kind}`;
+
+/** A stream from some weeks before `since`, counted as finely as its length allows. */
+export async function pictureOf(store: Store, repo: string, since: number, catalogue: Catalogue): Promise<Picture> {
+  const span = { ...FOREVER, repo, from: Math.floor((since - PAST_MS) / DAY_MS) * DAY_MS };
+  const widths = WIDTHS.filter((width) => width <= HOUR_MS);
+  const busy = await busyBuckets(store.clickhouse, span, widths);
+  const width = widths.find((_, at) => (busy[at] ?? 0) <= MAX_BUCKETS) ?? HOUR_MS;
+  const widestKey = ({ kind, isError }: { kind: string; isError: number }): string =>
+    keyOf(catalogue.widest(kind), isError);
+  const old = new Set(catalogue.stored.filter(({ first }) => first < span.from).map(widestKey));
+  const counted = groupBy(await countsByKind(store.clickhouse, span, width), widestKey);
+  const tallies = Array.from(counted, ([key, parts]): Tally => {
+    const counts = parts.flatMap((part) => part.buckets.map((bucket, at) => [bucket, part.counts[at]]));
+    const series = new Series(width, counts as [number, number][]);
+    return { kind: key.slice(1), isError: key.startsWith('1'), series, isOld: old.has(key) };
+  });
+  const all = new Series(
+    width,
+    tallies.flatMap(({ series }) => [...series.counts]),
+  );
+  return { tallies, all, learnsUntil: old.size > 0 ? 0 : endOfLearning(all) };
+}
+
+/** One stretch for each hour in which these begin. */
+const byHour = (stretches: Stretch[]): Stretch[] =>
+  Array.from(groupBy(stretches, ({ from }) => Math.floor(from / HOUR_MS)).values(), (parts) => ({
+    from: (parts[0] as Stretch).from,
+    until: Math.max(...parts.map(({ until }) => until)),
+  }));
+
+/** All the ways in which a stream leaves its routine from `since` on. `wasRaised` knows the kinds that were new before. */
+export function departuresIn(picture: Picture, since: number, wasRaised: (tally: Tally) => boolean): Departure[] {
+  const { tallies, all, learnsUntil } = picture;
+  const scales = scalesOf(all);
+  const departures = tallies.flatMap((tally): Departure[] => {
+    const { kind, isError, series } = tally;
+    const as = (what: Departure['what'], stretches: Stretch[]): Departure[] =>
+      byHour(stretches).map((stretch) => ({ ...stretch, what, kind, isError }));
+    const silence = silenceOf(series, all);
+    const silences = as('silence', silence ? [silence] : []);
+    if (series.timeOf(series.total) + all.width <= since) return silences;
+    if (!wasRaised(tally) && !isNew(tally, picture))
+      return [...silences, ...as('surge', surgesOf(series, { scales, start: 0, learnsUntil }))];
+    const hours = as(
+      'new',
+      series.times.map((from) => ({ from, until: from + all.width })),
+    );
+    const settled = hours[HOURS_WHILE_NEW]?.from;
+    const surges = settled ? surgesOf(series, { scales, start: series.timeOf(1), learnsUntil: settled }) : [];
+    return [...hours.slice(0, tally.isOld ? 0 : HOURS_WHILE_NEW), ...silences, ...as('surge', surges)];
+  });
+  const afterADay = Math.max(learnsUntil, all.timeOf(1) + DAY_MS);
+  const floods = byHour(surgesOf(all, { scales, start: 0, learnsUntil: afterADay, isWholeStream: true }))
+    .filter((flood) => !departures.some((other) => other.what !== 'silence' && overlap(flood, other)))
+    .map((flood): Departure => ({ ...flood, what: 'flood', kind: '', isError: false }));
+  return [...departures, ...floods].filter(({ until }) => until > since).sort((a, b) => a.from - b.from);
+}

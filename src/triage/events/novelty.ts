@@ -1,0 +1,38 @@
+import { DAY_MS } from '../history.ts';
+import { HOUR_MS } from './episode.ts';
+import type { Picture, Tally } from './routine.ts';
+
+/** A kind that is first seen in this last share of a stream is new, however few its events. */
+const LATE = 1 / 3;
+/** The odds, at most, that a kind which was always there would show only as late, or only as briefly, as it does. */
+const BY_CHANCE = 0.001;
+/** By then, each weekly job has run. */
+const LONG_PAST_MS = 8 * DAY_MS;
+/** A stream in whose middle this many rare kinds first showed will go on bringing them. */
+const STRAGGLERS = 3;
+const FEW = 3;
+
+const bornAt = ({ series }: Tally): number => series.timeOf(1);
+
+/** Tells a kind that is new from one that is only rare. */
+export function isNew(tally: Tally, { tallies, all, learnsUntil }: Picture): boolean {
+  const { series, isError, isOld } = tally;
+  const born = bornAt(tally);
+  if (isOld || born < learnsUntil) return false;
+  const past = all.before(born);
+  /** The share of the stream since it was born, and from then until it was last seen. */
+  const since = 1 - past / all.total;
+  const during = (all.before(series.timeOf(series.total) + all.width) - past) / all.total;
+  // Events that come in bursts are no independent trials, and a weekly job is not new for printing many lines.
+  const occasions = series.widened(Math.max(all.width, Math.min(HOUR_MS, all.width * 60))).counts.size;
+  const isCrowded = since ** occasions < BY_CHANCE || series.total * during ** (series.total - 1) < BY_CHANCE;
+  if (isCrowded && (series.total >= FEW || isError)) return true;
+  const others = tallies.filter((other) => other !== tally && !other.isOld);
+  const [from, until] = [all.timeOf(past / 4), all.timeOf(past * 0.75)];
+  const stragglers = others.filter((other) => bornAt(other) > from && bornAt(other) <= until);
+  if (stragglers.length >= STRAGGLERS && !isError && series.total < FEW) return false;
+  if (since <= LATE || (born - all.timeOf(1) >= LONG_PAST_MS && occasions < FEW && since <= 1 - LATE)) return true;
+  // Where other kinds are as rare, one may well have stayed away for half of the stream.
+  const asRare = others.filter((other) => bornAt(other) < born && other.series.total <= 2 * series.total + 4);
+  return since <= 0.5 && asRare.length < 2;
+}
