@@ -1,3 +1,4 @@
+import { Cascade } from '../decide/cascade.ts';
 import { investigateIssues } from '../investigate/investigate.ts';
 import { Investigator, type InvestigatorOptions } from '../investigate/planning/investigator.ts';
 import { listIssues } from '../store/postgres/issues.ts';
@@ -21,6 +22,8 @@ export class Pipeline {
   readonly store: Store;
   readonly checkouts: Checkouts;
   readonly investigator: Investigator;
+  /** With all tiers, for the questions of streams. */
+  readonly cascade: Cascade;
   onVerdicts: ((verdicts: VerdictReport[]) => void) | undefined;
   readonly #consultant: Consultant;
 
@@ -28,6 +31,7 @@ export class Pipeline {
     this.store = store;
     this.checkouts = checkouts;
     this.investigator = new Investigator(models);
+    this.cascade = new Cascade(models);
     this.#consultant = new Consultant(models);
   }
 
@@ -54,7 +58,7 @@ export class Pipeline {
   }
 
   async idle(): Promise<void> {
-    await Promise.all([this.#consultant.cascade.idle(), this.investigator.cascade.idle()]);
+    await Promise.all([this.cascade.idle(), this.#consultant.cascade.idle(), this.investigator.cascade.idle()]);
   }
 }
 

@@ -52,6 +52,8 @@ const SETTINGS = z.strictObject({
   embeddingModel: z.string().optional(),
   /** Checked by loop/setup.ts. */
   commands: z.unknown().optional(),
+  /** Checked by events/setup.ts. */
+  events: z.unknown().optional(),
 });
 
 export type Settings = z.infer<typeof SETTINGS>;

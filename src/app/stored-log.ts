@@ -3,6 +3,7 @@ import { readLog, type StoredLine } from '../store/clickhouse/lines.ts';
 import type { Job } from '../store/job.ts';
 import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
+import { isEpisode } from '../triage/events/episode.ts';
 import { Missing, Refusal } from './errors.ts';
 
 const LISTED = 5;
@@ -37,6 +38,13 @@ export async function* storedLog(store: Store, request: LogRequest): AsyncGenera
   const { id, from = 1, to = Infinity, maxLines = Infinity } = request;
   if (from > to) throw new Refusal(`Line ${from} comes after line ${to}.`);
   const job = await findJob(store, request);
+  if (isEpisode(job))
+    return yield await (await import('./events/log.ts')).logOfEpisode(
+      store,
+      job,
+      from,
+      Math.min(to, from + maxLines - 1),
+    );
   if (job.log === 'expired') throw new Missing(`The log of job "${id}" has expired.`);
   if (job.log === 'none' || job.log === 'unreadable') throw new Missing(`Job "${id}" has no stored log.`);
   yield* readLog(store.clickhouse, job, from, Math.min(to, Math.max(from, job.firstLine) + maxLines - 1));

@@ -1,3 +1,4 @@
+import type { Cascade } from '../decide/cascade.ts';
 import type { InvestigatorOptions } from '../investigate/planning/investigator.ts';
 import { Problem } from '../sources/problem.ts';
 import { parseAddress } from '../sources/providers/address.ts';
@@ -7,12 +8,16 @@ import { setDefaultBranch } from '../store/postgres/repos.ts';
 import { type VerdictReport, verdictsOf } from '../store/postgres/verdicts.ts';
 import type { Store } from '../store/store.ts';
 import type { Answering } from './config.ts';
+import type { Intake, StreamReport } from './events/intake.ts';
+import type { ReadOptions } from './events/read.ts';
 import { type Ingested, ingest } from './ingest.ts';
 import type { Found, Owed } from './investigations.ts';
 import { issuesIn, Pipeline } from './pipeline.ts';
 import type { RemoteSource } from './remote/read.ts';
 import type { Lead, RemoteRead } from './remote/triage.ts';
 import { applyRetention } from './retention.ts';
+
+const EVENTS = 'events:';
 
 export interface Progress {
   doing: 'Reading' | 'Fetching runs' | 'Judging' | 'Investigating';
@@ -23,6 +28,8 @@ export interface Progress {
 
 export interface TriageRequest {
   sources: (string | RemoteSource)[];
+  /** A stream that is being followed. */
+  intake?: Intake;
   models: InvestigatorOptions;
   checkout?: string | undefined;
   repo?: string | undefined;
@@ -45,14 +52,29 @@ export interface TriageReport extends Pick<Ingested, 'lines' | 'cutShort' | 'ski
   /** Of the failed jobs in the sources, oldest first. */
   verdicts: VerdictReport[];
   issues: Found[];
+  streams: StreamReport[];
   owed: Owed | undefined;
   /** By repository. */
   providers: Map<string, Provider>;
 }
 
+const isEvents = (source: string | RemoteSource): source is string => String(source).startsWith(EVENTS);
+
+export async function eventOptionsOf(request: TriageRequest, cascade: Cascade): Promise<ReadOptions> {
+  const { loadEventSetup } = await import('./events/setup.ts');
+  return { ...request, stream: request.repo, cascade, setup: await loadEventSetup() };
+}
+
+async function readStreams({ store, cascade }: Pipeline, request: TriageRequest): Promise<StreamReport[]> {
+  const { sources, intake } = request;
+  const inputs = intake ? [intake] : sources.filter(isEvents).map((source) => source.slice(EVENTS.length));
+  if (inputs.length === 0) return [];
+  return (await import('./events/read.ts')).readEvents(store, inputs, await eventOptionsOf(request, cascade));
+}
+
 function sortSources({ sources, onProblem }: TriageRequest): { files: string[]; remotes: RemoteSource[] } {
   const [files, remotes]: [string[], RemoteSource[]] = [[], []];
-  for (const source of sources) {
+  for (const source of sources.filter((each): boolean => !isEvents(each))) {
     try {
       const address = typeof source === 'string' && parseAddress(source);
       if (typeof source !== 'string') remotes.push(source);
@@ -107,7 +129,9 @@ export async function triage(store: Store, request: TriageRequest): Promise<Tria
   const postgres = await store.postgres();
   await pipeline.checkouts.remember(commits);
   const reads = await readRemotes(pipeline, remotes, request);
-  const repos = [...new Set([...commits.keys(), ...reads.map((each) => each.repo)])];
+  const streams = await readStreams(pipeline, request);
+  const local = [...new Set([...commits.keys(), ...streams.map(({ stream }) => stream)])];
+  const repos = [...new Set([...local, ...reads.map((each) => each.repo)])];
   if (defaultBranch) await setDefaultBranch(postgres, repos, defaultBranch);
   // What other processes have stored is theirs to judge.
   await pipeline.judge(store.role === 'holder' ? undefined : repos, (done, total) =>
@@ -117,14 +141,15 @@ export async function triage(store: Store, request: TriageRequest): Promise<Tria
   const jobs = [
     ...new Map([read, ...reads].flatMap((each) => each.jobs.map((job) => [keyOf(job), job] as const))).values(),
   ];
-  const verdicts = await verdictsOf(
-    postgres,
-    jobs.filter((job) => job.status !== 'passed'),
-  );
+  const episodes = streams.flatMap((stream) => stream.jobs);
+  const verdicts = await verdictsOf(postgres, [
+    ...jobs.filter((job) => job.status !== 'passed'),
+    ...new Map(episodes.map((job) => [keyOf(job), job])).values(),
+  ]);
   const issues = await pipeline.find(issuesIn(verdicts), (done, total) =>
     onProgress?.({ doing: 'Investigating', done, total }),
   );
-  await answer(pipeline, [...reads, ...[...commits.keys()].map((name) => ({ repo: name }))], request);
+  await answer(pipeline, [...reads, ...local.map((name) => ({ repo: name }))], request);
   await applyRetention(store, request.retentionDays);
   await pipeline.idle();
   return {
@@ -133,6 +158,7 @@ export async function triage(store: Store, request: TriageRequest): Promise<Tria
     jobs: jobs.length,
     isPartial: reads.filter(({ isWhole }) => isWhole).length < remotes.length,
     verdicts,
+    streams,
     owed,
     issues,
     providers: new Map(reads.map((each) => [each.repo, each.provider])),

@@ -115,10 +115,10 @@ export function buildProgram(): Command {
     .description('store jobs, and tell the new failures from the repeats')
     .argument(
       '[source...]',
-      "github:owner/repo, gitlab:group/project, a run's or pull request's URL, logs, folders, archives, JUnit reports, manifests, or - for standard input (default: this checkout's remote)",
+      "github:owner/repo, gitlab:group/project, a run's or pull request's URL, logs, folders, archives, JUnit reports, manifests, events:FILE, events:- to follow a stream, or - for standard input (default: this checkout's remote)",
     )
     .option(...CHECKOUT)
-    .option('--repo <name>', 'the repository of jobs outside a manifest')
+    .option('--repo <name>', 'the repository of jobs outside a manifest, or the stream of events')
     .option('--default-branch <name>', 'the branch that changes are merged into')
     .option('--since <when>', 'how far back to read a provider, such as 12h, 30d or a date (default: 7d)')
     .option('--branch <name>', "only this branch's runs")

@@ -4,7 +4,7 @@ import type { GlobalFlags } from './flags.ts';
 import { tell } from './output.ts';
 
 export function openDataFolder(
-  flags: GlobalFlags,
+  flags: GlobalFlags & { isPatient?: boolean },
   command: string,
   servers = flags.embedded ? {} : loadServers(),
 ): Promise<Store> {
@@ -12,7 +12,7 @@ export function openDataFolder(
   return openStore(dataFolder, {
     servers,
     holder: `culprit ${command}`,
-    timeoutMs: lockTimeoutMs,
+    timeoutMs: flags.isPatient ? Number.POSITIVE_INFINITY : lockTimeoutMs,
     onWait: (holder) => tell(`Waiting for ${holder}, which is using ${dataFolder}`),
   });
 }

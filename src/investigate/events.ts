@@ -1,6 +1,13 @@
 import { wordingIn } from '../logs/events/event.ts';
 import { quote } from '../logs/line.ts';
-import { type EventLine, eventLines, FOREVER, isSelected, type Selection, volumeOf } from '../store/clickhouse/events.ts';
+import {
+  type EventLine,
+  eventLines,
+  FOREVER,
+  isSelected,
+  type Selection,
+  volumeOf,
+} from '../store/clickhouse/events.ts';
 import { factsOf } from '../store/clickhouse/jobs.ts';
 import { type Job, keyOf } from '../store/job.ts';
 import type { Issue } from '../store/postgres/issues.ts';
@@ -27,7 +34,9 @@ const figure = (value: number): string => value.toLocaleString('en-US');
 function tally(lines: EventLine[], ignored: Set<string>): Map<string, number> {
   const counts = new Map<string, number>();
   for (const { source, text } of lines) {
-    const words = wordingIn(text.slice(0, 2000), source).split(/[\s,;()]+/).filter((word) => word.length > 2 && !ignored.has(word));
+    const words = wordingIn(text.slice(0, 2000), source)
+      .split(/[\s,;()]+/)
+      .filter((word) => word.length > 2 && !ignored.has(word));
     for (const fact of new Set([`source ${source}`, ...words.map((word) => `value ${word}`)]))
       counts.set(fact, (counts.get(fact) ?? 0) + 1);
   }
@@ -41,7 +50,9 @@ function differencesOf(now: EventLine[], before: EventLine[], { kind }: Episode)
   const earlier = tally(before, ignored);
   return [...tally(now, ignored)]
     .map(([key, count]) => ({ key, count, was: earlier.get(key) ?? 0 }))
-    .filter(({ count, was }) => count / now.length >= MOST_SHARED && count / now.length - was / before.length >= CLEAR_GAP)
+    .filter(
+      ({ count, was }) => count / now.length >= MOST_SHARED && count / now.length - was / before.length >= CLEAR_GAP,
+    )
     .sort((a, b) => b.count - a.count)
     .slice(0, MAX_DIFFERENCES)
     .map(({ key, count, was }) => {
@@ -68,9 +79,10 @@ export interface StreamCase {
 }
 
 /** All that counting can say of an issue in a stream. `hits` are its episodes, oldest first. */
-export async function investigateEvents(store: Store, issue: Issue, hits: Job[], catalogue: Catalogue): Promise<StreamCase> {
+export async function investigateEvents(store: Store, issue: Issue, hits: Job[]): Promise<StreamCase> {
   const { clickhouse } = store;
   const { repo } = issue;
+  const catalogue = await Catalogue.of(store, repo);
   const facts = await factsOf(clickhouse, hits);
   const episodes = hits.map((job) => facts.get(keyOf(job)) as Episode);
   const [first, episode] = [hits[0] as Job, episodes[0] as Episode];
@@ -78,24 +90,40 @@ export async function investigateEvents(store: Store, issue: Issue, hits: Job[],
   const selection: Selection = catalogue.selectionOf(episodes.filter((each) => each.what === what));
   const isRise = what === 'surge' || what === 'flood';
   // A rate is that of the first spell, and not of the calm between two.
-  const spell = hits.filter((_, at) => hits.slice(1, at + 1).every(({ time }, before) => time - (hits[before] as Job).time <= 2 * HOUR_MS));
+  const spell = hits.filter((_, at) =>
+    hits.slice(1, at + 1).every(({ time }, before) => time - (hits[before] as Job).time <= 2 * HOUR_MS),
+  );
   const end = Math.max(...spell.map(({ time, seconds }) => time + Math.round(seconds * 1000)));
   const past = { repo, from: first.time - PAST_MS, until: first.time };
   const before = await volumeOf(clickhouse, past, selection);
   const usualPerMs = before.all > 0 ? before.events / Math.max(LEAST_MS, first.time - before.first) : 0;
-  const leading = await eventLines(clickhouse, { repo, from: first.time, until: isRise ? end : FOREVER.until }, selection, { limit: SAMPLE });
+  const leading = await eventLines(
+    clickhouse,
+    { repo, from: first.time, until: isRise ? end : FOREVER.until },
+    selection,
+    { limit: SAMPLE },
+  );
   const times = leading.map(({ time }) => time);
   const start = (isRise ? startOfSurge(times, usualPerMs) : undefined) ?? first.time;
   const until = isRise || what === 'silence' ? end : FOREVER.until;
   const during = await volumeOf(clickhouse, { repo, from: start, until }, selection);
   const lasted = Math.max(LEAST_MS, during.last - start);
-  const earlier = await eventLines(clickhouse, past, isRise || what === 'silence' ? selection : {}, { limit: SAMPLE, order: 'DESC' });
+  const earlier = await eventLines(clickhouse, past, isRise || what === 'silence' ? selection : {}, {
+    limit: SAMPLE,
+    order: 'DESC',
+  });
   const now = what === 'silence' ? [] : leading.filter(({ time }) => time >= start);
   // Each word of a new kind is new, so only its source says something.
   const differences = differencesOf(now, earlier, episode).filter(({ fact }) => what !== 'new' || fact === 'source');
-  const shares = { rateBefore: rounded(before.events / (before.all || 1)), rateAfter: rounded(during.events / (during.all || 1)) };
+  const shares = {
+    rateBefore: rounded(before.events / (before.all || 1)),
+    rateAfter: rounded(during.events / (during.all || 1)),
+  };
   const perHour = { before: rounded(usualPerMs * HOUR_MS), after: rounded((during.events / lasted) * HOUR_MS) };
-  const [events, minutes] = [`${figure(during.events)} event${during.events === 1 ? '' : 's'}`, figure(Math.round(lasted / 60_000))];
+  const [events, minutes] = [
+    `${figure(during.events)} event${during.events === 1 ? '' : 's'}`,
+    figure(Math.round(lasted / 60_000)),
+  ];
   const usually = `${figure(rounded(usualPerMs * lasted))} were to be expected`;
   const story = {
     new: `${events} of this kind, and none among the ${figure(before.all)} just before`,

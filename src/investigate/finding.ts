@@ -7,6 +7,8 @@ export interface Onset {
   rateAfter: number;
   /** The same jobs' rate of failure from any cause. */
   allCauses: { rateBefore: number; rateAfter: number };
+  /** In a stream, where the rates above are shares of all its events. */
+  perHour?: { before: number; after: number };
 }
 
 export interface Suspect {

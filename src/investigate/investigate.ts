@@ -6,6 +6,7 @@ import { type Issue, jobsOfIssues, saveFindings } from '../store/postgres/issues
 import { reposNamed } from '../store/postgres/repos.ts';
 import { type IssueSymptom, symptomsOf } from '../store/postgres/symptoms.ts';
 import type { Store } from '../store/store.ts';
+import { isEpisode } from '../triage/events/episode.ts';
 import { groupBy, type History, loadHistories } from '../triage/history.ts';
 import { investigateByCode, timelineOf } from './by-code.ts';
 import { type Conclusion, type FullFinding, withConclusion } from './conclusion.ts';
@@ -78,8 +79,11 @@ export async function investigateIssues(
     const { issue, onset } = timeline;
     const checkout = await checkoutOf(issue.repo);
     const shown = symptoms.get(issue.id) ?? [];
-    const byCode = await investigateByCode({ ...timeline, facts, symptoms: shown, checkout });
-    const secondsLost = Math.round(hits.reduce((sum, job) => sum + job.seconds, 0));
+    const inStream = hits.every(isEpisode)
+      ? await (await import('./events.ts')).investigateEvents(store, issue, hits)
+      : undefined;
+    const byCode = inStream?.finding ?? (await investigateByCode({ ...timeline, facts, symptoms: shown, checkout }));
+    const secondsLost = inStream ? 0 : Math.round(hits.reduce((sum, job) => sum + job.seconds, 0));
     const first = hits.find(({ time }) => !onset || time >= Date.parse(onset.time)) as Job;
     const scope = scopeOf(store, issue.repo, checkout);
     subjects.push({
@@ -87,7 +91,7 @@ export async function investigateIssues(
       symptoms: shown,
       byCode,
       finding: withConclusion(byCode, secondsLost, conclusions.get(issue.id)),
-      facts: { issue: issue.id, scope, history, hits, first, bracket: timeline.bracket },
+      facts: { issue: issue.id, scope, history, hits, first, bracket: timeline.bracket, isAbout: inStream?.isAbout },
     });
     onProgress?.(subjects.length, issues.length);
   }

@@ -26,6 +26,8 @@ export interface Facts {
   /** The first of them since the onset. */
   first: Job;
   bracket: Bracket;
+  /** In a stream: whether a line is one of the events that the issue is about. */
+  isAbout?: ((line: Evidence) => Promise<boolean>) | undefined;
 }
 
 const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
@@ -76,7 +78,7 @@ async function sharesPrinting(
 
 async function faultsOfEvidence(
   evidence: Evidence[],
-  { issue, scope, history, hits, first }: Facts,
+  { issue, scope, history, hits, first, isAbout }: Facts,
 ): Promise<string[]> {
   const faults: string[] = [];
   const cited: (Evidence & { line: string; from: Job; kind: LineKind })[] = [];
@@ -88,6 +90,10 @@ async function faultsOfEvidence(
       if (!(error instanceof BadInput)) throw error;
       faults.push(error.message);
     }
+  }
+  if (isAbout) {
+    const isProven = (await Promise.all(cited.map(isAbout))).includes(true);
+    return isProven ? faults : [...faults, 'none of the events that this issue is about is quoted'];
   }
   const failing = spread(hits.filter(({ lastLine }) => lastLine > 0));
   const ownPasses = new Set(

@@ -27,7 +27,8 @@ export function otlpRoutes(service: Service): Hono {
   return new Hono().post('/v1/logs', limitedTo(MAX_MEBIBYTES), async ({ req, body: respond }) => {
     const type = req.header('content-type')?.split(';')[0]?.trim().toLowerCase() ?? '';
     const encoding = ENCODINGS.get(type);
-    if (!encoding) throw new HTTPException(415, { message: `Content-Type must be ${[...ENCODINGS.keys()].join(' or ')}.` });
+    if (!encoding)
+      throw new HTTPException(415, { message: `Content-Type must be ${[...ENCODINGS.keys()].join(' or ')}.` });
     const body = await unpacked(Buffer.from(await req.arrayBuffer()), req.header('content-encoding'));
     const stream = req.header('x-culprit-stream') ?? req.query('stream');
     const { takeOtlp } = await import('../app/events/otlp.ts');

@@ -9,6 +9,7 @@ import { apiRoutes } from './api/api.ts';
 import type { ApiSetting } from './api/endpoint.ts';
 import { answerError } from './errors.ts';
 import type { Monitor } from './monitor.ts';
+import { otlpRoutes } from './otlp.ts';
 import { webhookRoutes } from './webhooks.ts';
 
 interface Setting {
@@ -48,6 +49,7 @@ export function serverRoutes(setting: Setting & ApiSetting): Hono {
   );
   return workerRoutes(setting)
     .route('/webhooks', webhookRoutes(service, access.webhookSecret))
+    .route('/', otlpRoutes(service))
     .route('/', apiRoutes(setting))
     .all('/mcp', ({ req }) => mcp.fetch(req.raw));
 }

@@ -15,7 +15,7 @@ const OWN_TABLES = ['migrations', 'pairing'];
 /** These come first, since others refer to them. */
 const REFERRED_TO = ['jobs', 'issues', 'verdicts'];
 
-export type Moved = Record<'jobs' | 'log_lines' | 'tests', number>;
+export type Moved = Record<'jobs' | 'log_lines' | 'tests' | 'events', number>;
 
 const countOf = async (clickhouse: ClickHouse, table: string): Promise<number> =>
   (await clickhouse.rows<{ rows: number }>(`SELECT count() AS rows FROM ${table}`))[0]?.rows ?? 0;
@@ -41,7 +41,7 @@ async function copyClickHouse(from: Store, to: ClickHouse): Promise<Moved> {
   await to.stopInserts();
   for (const { name } of tables) if (!OWN_TABLES.includes(name)) await to.run(`TRUNCATE TABLE ${name}`);
   const path = join(from.spool, 'moving');
-  const moved: Moved = { log_lines: 0, tests: 0, jobs: 0 };
+  const moved: Moved = { log_lines: 0, tests: 0, events: 0, jobs: 0 };
   for (const table of Object.keys(moved) as (keyof Moved)[]) {
     const structure = await structureOf(from.clickhouse, table);
     for (const page of await pagesOf(from.clickhouse, table)) {

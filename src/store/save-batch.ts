@@ -1,12 +1,13 @@
 import type { BatchedJob, JobBatch } from './clickhouse/job-batch.ts';
 import { purgeJobs } from './clickhouse/jobs.ts';
-import { keyOf } from './job.ts';
+import { type JobKey, keyOf } from './job.ts';
 import {
   beginStoring,
   finishStoring,
   forgetJobs,
   interruptedJobs,
   type LedgerEntry,
+  markInterrupted,
   type Reading,
   storedEntries,
 } from './postgres/ledger.ts';
@@ -29,6 +30,12 @@ export async function whileNoneSaves<T>(store: Store, work: () => Promise<T>): P
 
 /** Undoes any save that a kill interrupted, so that those jobs can be read again. */
 export const undoInterruptedSaves = (store: Store): Promise<void> => whileNoneSaves(store, async () => {});
+
+/** Takes stored jobs out of both engines. */
+export async function removeJobs(store: Store, jobs: JobKey[]): Promise<void> {
+  await markInterrupted(await store.postgres(), jobs);
+  await undoInterruptedSaves(store);
+}
 
 const improves = ({ job, digest, faults }: BatchedJob & Reading, stored: LedgerEntry | undefined): boolean =>
   !stored || (stored.digest !== digest && faults <= stored.faults && (faults === 0 || job.log !== 'unreadable'));

@@ -6,9 +6,11 @@ import { failingSpans } from '../logs/structure/failing-steps.ts';
 import { extractSymptoms } from '../logs/symptoms/extract.ts';
 import { makeSymptom, type Symptom } from '../logs/symptoms/symptom.ts';
 import type { ClickHouse } from '../store/clickhouse/engine.ts';
+import { factsOf } from '../store/clickhouse/jobs.ts';
 import { failedTestsOf, scanLines } from '../store/clickhouse/lines.ts';
 import { type Job, keyOf, type LogState } from '../store/job.ts';
 import type { KnockOn } from '../store/postgres/verdicts.ts';
+import { type Episode, isEpisode, symptomOfEpisode } from './events/episode.ts';
 import { groupBy, type History } from './history.ts';
 import { knockOnOf } from './knock-on.ts';
 import { inLightOfOutage, outageOf } from './outage.ts';
@@ -64,8 +66,11 @@ export async function fetchForExamining(
     return log ? (line) => log.add(line) : (line) => passed?.add(line.text);
   });
   const tests = groupBy(await failedTestsOf(clickhouse, jobs), keyOf);
+  const episodes = await factsOf(clickhouse, jobs.filter(isEpisode));
   return () =>
     jobs.map((job) => {
+      const episode = episodes.get(keyOf(job)) as Episode | undefined;
+      if (episode) return { job, symptoms: [symptomOfEpisode(episode)], outage: undefined, note: undefined };
       const lines = logs.get(job)?.lines() ?? [];
       const baseline = baselineJobs(job, historyOf(job)).flatMap((passed) => passing.get(passed) ?? []);
       const symptoms = extractSymptoms({ lines, tests: tests.get(keyOf(job)) ?? [], baseline });

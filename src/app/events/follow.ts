@@ -25,7 +25,10 @@ export interface Following {
  * Triages a stream as it comes, until it ends or is stopped. Only time spent waiting for input counts towards a round,
  * so a file that is piped in is judged whole, as if it had been named.
  */
-export async function follow({ input, lease, stopped, request, onReport }: Following, options: ReadOptions): Promise<void> {
+export async function follow(
+  { input, lease, stopped, request, onReport }: Following,
+  options: ReadOptions,
+): Promise<void> {
   const intake = new Intake(NAME, options.stream, options);
   const reading = new Reading(NAME, options.setup.of(options.stream), undefined, options);
   const { reader } = reading;

@@ -28,7 +28,8 @@ export async function askingOf(
   if (!raise) {
     const ask = async (wording: string): Promise<string> => {
       const { id, answer, settledBy } = await cascade.decide(wording, question, LIMITS);
-      const outcome = answer === null ? `It waits for "culprit review ${id} ANSWER".` : `${answer}, says the ${settledBy} tier.`;
+      const outcome =
+        answer === null ? `It waits for "culprit review ${id} ANSWER".` : `${answer}, says the ${settledBy} tier.`;
       return `${question.instructions} ${outcome}`;
     };
     return { raised: new Map(), ask };

@@ -96,9 +96,14 @@ async function readFile(store: Store, file: string, options: ReadOptions): Promi
 }
 
 /** Stores all the files before it watches any stream, so that their order doesn't matter. */
-export async function readEvents(store: Store, sources: (string | Intake)[], options: ReadOptions): Promise<StreamReport[]> {
+export async function readEvents(
+  store: Store,
+  sources: (string | Intake)[],
+  options: ReadOptions,
+): Promise<StreamReport[]> {
   const intakes: (Intake | undefined)[] = [];
-  for (const source of sources) intakes.push(typeof source === 'string' ? await readFile(store, source, options) : source);
+  for (const source of sources)
+    intakes.push(typeof source === 'string' ? await readFile(store, source, options) : source);
   const reports: (StreamReport | undefined)[] = [];
   for (const intake of intakes) reports.push(await intake?.report(store));
   return reports.filter((report) => report !== undefined);

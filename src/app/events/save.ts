@@ -55,7 +55,10 @@ function jobOf({ stream, file }: Arrival, events: SortedEvent[]): Job {
 function isHalfWritten(shape: string, known: string[]): boolean {
   const words = wordsOf(shape);
   const fits = (other: string[]): boolean =>
-    words.every((word, at) => other[at] === word || other[at] === '<*>' || (at === words.length - 1 && other[at]?.startsWith(word)));
+    words.every(
+      (word, at) =>
+        other[at] === word || other[at] === '<*>' || (at === words.length - 1 && other[at]?.startsWith(word)),
+    );
   const begun = known.map(wordsOf).filter(fits);
   const isWhole = (other: string[]): boolean =>
     other.length === words.length && [words.at(-1), '<*>'].includes(other.at(-1));
@@ -66,7 +69,11 @@ async function dropCutLines(store: Store, span: Span, events: Identified[]): Pro
   const open = await linesOfJobsEnding(store.clickhouse, span, OPEN);
   const lines = open.length > 0 ? events.map(lineOf) : [];
   const cut = open.filter(({ text }) => lines.some((line) => line.length > text.length && line.startsWith(text)));
-  if (cut.length > 0) await removeJobs(store, cut.map(({ id }) => ({ repo: span.repo, id })));
+  if (cut.length > 0)
+    await removeJobs(
+      store,
+      cut.map(({ id }) => ({ repo: span.repo, id })),
+    );
 }
 
 /**
@@ -95,7 +102,11 @@ export async function saveEvents(store: Store, arrival: Arrival): Promise<{ save
   if (fresh.length === 0) return { saved: [], held };
   const kinds = catalogue.kinds.learn(shapes);
   const answers = await screen?.(fresh.map(wordingOf));
-  const saved = fresh.map((event, at) => ({ ...event, kind: kinds.of(shapes[at] as string), answer: answers?.[at] ?? '' }));
+  const saved = fresh.map((event, at) => ({
+    ...event,
+    kind: kinds.of(shapes[at] as string),
+    answer: answers?.[at] ?? '',
+  }));
   await markUnwatched(await store.postgres(), stream, spanOf(stream, fresh).from, [...kinds.names]);
   await dropCutLines(store, span, fresh);
   const whole = saved.filter(({ isOpen }) => !isOpen).sort((a, b) => a.n - b.n);
@@ -103,7 +114,12 @@ export async function saveEvents(store: Store, arrival: Arrival): Promise<{ save
   for (let at = 0; at < whole.length; at += EVENTS_IN_A_JOB) parts.push(whole.slice(at, at + EVENTS_IN_A_JOB));
   const batch = new EventBatch(store.spool);
   try {
-    const jobs = parts.map((part) => ({ ...NO_FILES, job: jobOf(arrival, part), facts: {}, slot: batch.addEvents(part) }));
+    const jobs = parts.map((part) => ({
+      ...NO_FILES,
+      job: jobOf(arrival, part),
+      facts: {},
+      slot: batch.addEvents(part),
+    }));
     await saveBatch(store, batch, jobs);
   } finally {
     batch.discard();

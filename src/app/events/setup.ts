@@ -29,7 +29,10 @@ const MAPPING = z
 const STREAM = MAPPING.extend({
   files: names.optional(),
   question: z.string().optional(),
-  raise: z.array(z.union([z.string(), z.boolean()])).min(1).optional(),
+  raise: z
+    .array(z.union([z.string(), z.boolean()]))
+    .min(1)
+    .optional(),
 }).refine(({ question, raise }) => question || !raise, '"raise" lists answers, so it needs a "question"');
 const EVENTS = MAPPING.extend({ streams: z.record(z.string(), STREAM).default({}) });
 

@@ -20,6 +20,7 @@ export interface OpenCase extends Case {
 export async function openCase(store: Store, id: number, folder: string | undefined): Promise<OpenCase> {
   const sql = await store.postgres();
   const found = await findIssue(sql, id);
+  if (found.inStream) throw new Refusal(`Issue ${found.id} is in a stream of events, and has no job to reproduce.`);
   const [repo] = await reposNamed(sql, [found.repo]);
   const checkout =
     (await openCheckout(folder)) ?? (await Checkout.open(repo?.checkout ?? '.')) ?? (await Checkout.open('.'));

@@ -4,11 +4,13 @@ import type { Address, Provider, ProviderEvent, RemoteJob } from '../../sources/
 import { takeInDecisions } from '../../store/postgres/decisions.ts';
 import { locksOn } from '../../store/postgres/locks.ts';
 import { reposNamed } from '../../store/postgres/repos.ts';
+import { streamNamed } from '../../store/postgres/streams.ts';
 import { freshlyHit, markFound, markHeard } from '../../store/postgres/syncing.ts';
 import type { Queue } from '../../store/queue.ts';
 import { DAY_MS, groupBy } from '../../triage/history.ts';
 import { sendAnswers } from '../answers/send.ts';
 import type { Answering } from '../config.ts';
+import type { IntakeOptions } from '../events/intake.ts';
 import type { Pipeline } from '../pipeline.ts';
 import { collect } from '../remote/collect.ts';
 import { Connections } from '../remote/connections.ts';
@@ -39,6 +41,7 @@ export class Tasks {
   readonly #connections: Connections;
   readonly #sweeping: Connections;
   readonly #syncOptions: SyncOptions;
+  #eventOptions: IntakeOptions | undefined;
 
   constructor(setting: TaskSetting) {
     const { pipeline, observer, signal, allLogs } = setting;
@@ -64,6 +67,8 @@ export class Tasks {
   async follow(repo: string): Promise<void> {
     const { pipeline, queue, answering, observer } = this.#setting;
     const sql = await pipeline.store.postgres();
+    if ((await streamNamed(sql, repo))?.unwatchedSince)
+      await (await import('../events/intake.ts')).watch(pipeline.store, repo, await this.eventOptions());
     await pipeline.judge([repo]);
     await sql.locked(locksOn('follow', [repo]), async () => {
       const { issues, until } = await freshlyHit(sql, repo);
@@ -113,6 +118,16 @@ export class Tasks {
   async shareDecisions(): Promise<void> {
     const { store, investigator } = this.#setting.pipeline;
     await takeInDecisions(await store.postgres(), investigator.cascade.log);
+  }
+
+  async eventOptions(): Promise<IntakeOptions> {
+    const { pipeline, observer } = this.#setting;
+    this.#eventOptions ??= {
+      setup: await (await import('../events/setup.ts')).loadEventSetup(),
+      cascade: pipeline.cascade,
+      onNotice: (message) => observer.log.warn(message),
+    };
+    return this.#eventOptions;
   }
 
   followUp(repo: string): Promise<void> {

@@ -10,12 +10,14 @@ import { printJson, printLines, reportProblem, showStatus, tell } from '../outpu
 import { renderLead } from '../render/answer.ts';
 import { someOf } from '../render/issue.ts';
 import { progressBar } from '../render/progress.ts';
+import { streamTallies } from '../render/streams.ts';
 import { dim, plural } from '../render/style.ts';
-import { renderTriage } from '../render/triage.ts';
+import { renderNews, renderTriage } from '../render/triage.ts';
 import { withStore } from '../session.ts';
 import { suggester } from '../suggest.ts';
 
 const NAMED_FILES = 3;
+const LIVE = 'events:-';
 
 interface TriageFlags extends GlobalFlags {
   checkout?: string;
@@ -62,6 +64,17 @@ function summaryFile({ summary }: TriageFlags): string | undefined {
   return summary ? path : undefined;
 }
 
+/** Prints each verdict as it comes, and the tally at the end. */
+async function runLive(request: TriageRequest, flags: TriageFlags): Promise<void> {
+  if (request.sources.length > 1) throw new UsageError(`${LIVE} is followed until it ends, so name no other source.`);
+  const { followStdin } = await import('./follow.ts');
+  await followStdin({ ...request, onProgress: () => {} }, flags, (report, isLast) =>
+    flags.json
+      ? printJson(jsonRows(report))
+      : printLines([...renderNews(report, suggester(flags)), ...(isLast ? streamTallies(report) : [])]),
+  );
+}
+
 export async function run(named: string[], flags: TriageFlags): Promise<void> {
   const { branch, workflow, isExample } = flags;
   const since = flags.since === undefined ? undefined : (await import('../since.ts')).parseSince(flags.since);
@@ -90,6 +103,7 @@ export async function run(named: string[], flags: TriageFlags): Promise<void> {
     onProgress: progressBar(),
     onLead,
   };
+  if (named.includes(LIVE)) return runLive(request, flags);
   const report = await withStore({ ...flags, embedded: isExample }, 'triage', async (store) => {
     const done = await triage(store, request);
     if (summary) await (await import('../../app/answers/summary.ts')).writeSummary(summary, store, done, focused);
@@ -103,7 +117,7 @@ export async function run(named: string[], flags: TriageFlags): Promise<void> {
       `${plural(owed.issues.length, 'issue waits', 'issues wait')} for the next triage (${someOf(owed.issues.map((id) => `#${id}`))}), as ${safeText(owed.why)}`,
     );
   if (flags.json) return printJson(jsonRows(report));
-  const hasSaidAll = focused ? named.length === 1 : report.jobs === 0 && process.exitCode === 1;
+  const hasSaidAll = focused ? named.length === 1 : report.jobs + report.streams.length === 0 && process.exitCode === 1;
   if (!hasSaidAll)
     await printLines([
       ...(focused ? ['', dim('In the whole repository:')] : []),

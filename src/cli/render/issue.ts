@@ -6,7 +6,7 @@ import type { Blame, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { groupBy, shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
 import { hang, quoted, table, truncate, WIDTH } from './layout.ts';
-import { bold, cyan, dim, dollars, green, magenta, minute, percent, plural, red, yellow } from './style.ts';
+import { bold, count, cyan, dim, dollars, green, magenta, minute, percent, plural, red, yellow } from './style.ts';
 import { renderStep } from './trace.ts';
 
 const BLAME: Record<Blame, string> = {
@@ -43,6 +43,11 @@ export function stateOf({ state, closedBy, regressed }: Issue): string {
 
 /** Blame, count and trend, then as much as fits of where it shows. */
 export function vitals(issue: Issue, indent: string, withRepo: boolean): string {
+  if (issue.inStream) {
+    const where = [issue.repo, someOf(issue.jobNames.filter((name) => name !== '-'))].filter(Boolean).join(' · ');
+    const lead = `${indent}in ${plural(issue.jobs, 'hour')}  ${sparkline(issue.trend)}  `;
+    return lead + dim(truncate(where, WIDTH - lead.length));
+  }
   const jobs = plural(issue.jobs, 'job');
   const where = [withRepo && issue.repo, issue.pullRequest && `PR ${issue.pullRequest}`, someOf(issue.jobNames)]
     .filter(Boolean)
@@ -51,7 +56,8 @@ export function vitals(issue: Issue, indent: string, withRepo: boolean): string 
   return `${indent}${BLAME[issue.blame]}  ${jobs}  ${sparkline(issue.trend)}  ${dim(truncate(where, WIDTH - used))}`;
 }
 
-export function onsetText({ time, allCauses }: Onset): string {
+export function onsetText({ time, allCauses, perHour }: Onset): string {
+  if (perHour) return `${minute(time)} UTC: ${count(perHour.before)} → ${count(perHour.after)} events an hour`;
   return `${minute(time)} UTC: failure rate ${percent(allCauses.rateBefore)} → ${percent(allCauses.rateAfter)}`;
 }
 
@@ -91,7 +97,7 @@ function findingLines(finding: FullFinding): string[] {
     ...(onset
       ? field(
           'Onset',
-          `${onsetText(onset)}\n${dim(`from this issue alone ${percent(onset.rateBefore)} → ${percent(onset.rateAfter)}`)}`,
+          `${onsetText(onset)}\n${dim(`${onset.perHour ? 'of all events' : 'from this issue alone'} ${percent(onset.rateBefore)} → ${percent(onset.rateAfter)}`)}`,
         )
       : []),
     ...(range.length > 0 ? field('Commits', range.join(', ')) : []),
@@ -117,14 +123,15 @@ export function renderFinding(issue: Issue, finding: FullFinding, suggest: Sugge
   return [...heading(issue), ...findingLines(finding), ...readOn(finding, issue, suggest)];
 }
 
-function jobLines({ id, time, job, branch, verdict, sameAs, why, blame, proof, settledBy }: VerdictReport): string[] {
+function jobLines(report: VerdictReport, { inStream }: Issue): string[] {
+  const { id, time, job, branch, verdict, sameAs, why, blame, proof, settledBy } = report;
   const place = [job, branch].filter(Boolean).join(' on ');
   const matched = `${verdict}${sameAs ? ` of ${sameAs}` : ''} (${settledBy})${why ? `: ${why}` : ''}`;
   const blamed = `blame ${blame}${proof ? `: ${proof}` : ''}`;
   return [
     ...hang('  ', `${id}  ${dim(minute(time))}  ${place}`),
     ...hang('    ', dim(matched)),
-    ...hang('    ', dim(blamed)),
+    ...(inStream ? [] : hang('    ', dim(blamed))),
   ];
 }
 
@@ -146,7 +153,10 @@ export function renderIssue(
     ...more(symptoms, LISTED_SYMPTOMS),
     '',
     dim('latest jobs'),
-    ...verdicts.slice(-LISTED_JOBS).reverse().flatMap(jobLines),
+    ...verdicts
+      .slice(-LISTED_JOBS)
+      .reverse()
+      .flatMap((report) => jobLines(report, issue)),
     ...more(verdicts, LISTED_JOBS),
     ...(finding ? readOn(finding, issue, suggest) : []),
   ];

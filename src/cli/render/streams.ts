@@ -6,7 +6,8 @@ import { bold, count, green, plural, red, yellow } from './style.ts';
 /** A line for each stream that was read. */
 export function streamTallies({ streams, issues }: TriageReport): string[] {
   return [...groupBy(streams, ({ stream }) => stream)].flatMap(([stream, inputs]) => {
-    const sum = (field: 'events' | 'stored' | 'unsettled'): number => inputs.reduce((all, each) => all + each[field], 0);
+    const sum = (field: 'events' | 'stored' | 'unsettled'): number =>
+      inputs.reduce((all, each) => all + each[field], 0);
     const [known, raised] = [sum('events') - sum('stored'), issues.filter(({ issue }) => issue.repo === stream).length];
     const calm = inputs[0]?.isLearning ? yellow('too few yet to know the routine') : green('nothing raised');
     const parts = [

@@ -7,6 +7,7 @@ import { shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
 import { nextStep, onsetText, vitals } from './issue.ts';
 import { hang, quoted, truncate, WIDTH } from './layout.ts';
+import { streamTallies } from './streams.ts';
 import { bold, dim, green, plural, red, yellow } from './style.ts';
 
 const IN_FULL = 3;
@@ -99,14 +100,25 @@ function tally({ jobs, verdicts, isPartial }: TriageReport): string[] {
   );
 }
 
+/** For a stream that is followed: in full what is new or has come back, and a repeat by its title. */
+export function renderNews(report: TriageReport, suggest: Suggest): string[] {
+  return entriesOf(report)
+    .filter(({ issue }) => report.verdicts.some(({ issues }) => issues.includes(issue.id)))
+    .flatMap((entry) =>
+      entry.verdict === 'repeat' ? [titleLine(entry)] : [...inFull(entry, false, suggest).slice(1), ''],
+    );
+}
+
 /** One screen: the tally, the issues that matter most in full, a few more by title, and the way to the rest. */
 export function renderTriage(report: TriageReport, suggest: Suggest): string[] {
   const entries = entriesOf(report);
   const withRepo = new Set(entries.map(({ issue }) => issue.repo)).size > 1;
   const brief = entries.slice(IN_FULL, IN_FULL + IN_BRIEF);
+  const ofJobs = report.verdicts.filter(({ repo }) => !report.streams.some(({ stream }) => stream === repo));
   const unlisted = entries.length - IN_FULL - brief.length;
   return [
-    ...tally(report),
+    ...(report.jobs > 0 || report.streams.length === 0 ? tally({ ...report, verdicts: ofJobs }) : []),
+    ...streamTallies(report),
     ...entries.slice(0, IN_FULL).flatMap((entry) => inFull(entry, withRepo, suggest)),
     ...(brief.length > 0 ? ['', ...brief.map(titleLine)] : []),
     ...(unlisted > 0

@@ -5,6 +5,10 @@ import type { Subject } from '../investigate.ts';
 const SYMPTOMS = 8;
 const JOBS = 3;
 
+const IN_STREAM =
+  'This is a stream of events, not CI, so blame is infra or unknown. The jobs hit are hours and have no lines. The events ' +
+  'are lines of the passed jobs, and readers can query them in the tables events and event_counts. Quote one of them.';
+
 const jobLine = (job: Job): string =>
   [job.id, new Date(job.time).toISOString().slice(0, 16), job.name, laneOf(job), shortCommit(job.commit)]
     .filter(Boolean)
@@ -37,5 +41,6 @@ export async function briefingOf({
     suspects: suspects.map((suspect) => ({ ...suspect, commit: shortCommit(suspect.commit) })),
     differences: differences.map(({ text }) => text),
     notes,
+    ...(issue.inStream && { stream: IN_STREAM, events: byCode.evidence.map(({ job, n }) => ({ job, n })) }),
   };
 }

@@ -17,11 +17,7 @@ const PLAIN_WORD = `${LETTERS}(?:[-./\\\\@+%'’]{1,2}${LETTERS})*`;
 const CHUNK = new RegExp(`(?:(?<![\\w>])[-+/~]{1,2})?${PLAIN_WORD}/?`, 'gu');
 
 const ADDRESSES = anyOf(
-  [
-    /\b[a-z]{2,12}:\/\/[^\s"']+/,
-    /(?<![\w>])\/[^\s"',;)]*/,
-    /\b[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{0,4}){2,7}(?![\w:])/,
-  ],
+  [/\b[a-z]{2,12}:\/\/[^\s"']+/, /(?<![\w>])\/[^\s"',;)]*/, /\b[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{0,4}){2,7}(?![\w:])/],
   'g',
 );
 const HTTP_STATUS =
@@ -53,8 +49,11 @@ const WORD = new RegExp(
 function maskChunk(chunk: string, at: number, text: string): string {
   if (!LOOKS_LIKE_VALUE.test(chunk)) return CALENDAR.test(chunk) ? VALUE : chunk;
   if (text[at - 1] === '<' && /^\dxx$/.test(chunk)) return chunk;
-  const before = /^\d{1,3}$/.test(chunk) ? BEFORE_EXIT_CODE : /^[A-Z]{1,4}-?\d{1,5}$/.test(chunk) && BEFORE_ERROR_CODE;
-  return before && before.test(text.slice(Math.max(0, at - 24), at)) ? chunk : VALUE;
+  const follows = (before: RegExp): boolean => before.test(text.slice(Math.max(0, at - 24), at));
+  const isCode = /^\d{1,3}$/.test(chunk)
+    ? follows(BEFORE_EXIT_CODE)
+    : /^[A-Z]{1,4}-?\d{1,5}$/.test(chunk) && follows(BEFORE_ERROR_CODE);
+  return isCode ? chunk : VALUE;
 }
 
 /**

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { clip, type Quote } from '../line.ts';
 import { withoutWorkspace } from '../mask.ts';
 
-/** `hint` stands in when no tool's error was recognised. `none` marks a job where nothing was. */
-export type SymptomKind = 'test' | 'error' | 'hint' | 'none';
+/** `hint` stands in when no tool's error was recognised. `none` marks a job where nothing was. `event` is a stream's. */
+export type SymptomKind = 'test' | 'error' | 'hint' | 'none' | 'event';
 
 /** One thing that went wrong in a job. */
 export interface Symptom {

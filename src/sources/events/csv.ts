@@ -38,7 +38,10 @@ export class CsvRows {
     });
     const [best] = readings
       .filter(({ names, roles }) => names.filter(Boolean).length > 1 && roles.length > 0)
-      .filter(({ names, roles }) => (needed === 'any' || roles.includes('time')) && !names.some((name) => /\d[:/-]\d/.test(name)))
+      .filter(
+        ({ names, roles }) =>
+          (needed === 'any' || roles.includes('time')) && !names.some((name) => /\d[:/-]\d/.test(name)),
+      )
       .sort((a, b) => b.roles.length - a.roles.length);
     return best && new CsvRows(best.names, best.delimiter);
   }
@@ -75,7 +78,9 @@ export class CsvRows {
     const isHeaderAgain = cells.every((cell, at) => cell.trim() === (names[at] ?? ''));
     if (isHeaderAgain || cells.every((cell) => !cell.trim())) return undefined;
     if (cells.slice(names.length).some((cell) => cell.trim()))
-      throw new BadInput(`${cells.length} cells under ${names.length} names: quote a cell that holds "${this.#delimiter}"`);
+      throw new BadInput(
+        `${cells.length} cells under ${names.length} names: quote a cell that holds "${this.#delimiter}"`,
+      );
     return { n, fields: names.map((name, at) => [name || `column${at + 1}`, cells[at] ?? '']) };
   }
 }

@@ -58,7 +58,9 @@ export function flatten(value: object, prefix = '', depth = 0): Fields {
   if (Array.isArray(whole)) return [[prefix.slice(0, -1), JSON.stringify(whole)]];
   return Object.entries(whole).flatMap(([name, inner]): Fields => {
     if (inner === null || inner === undefined) return [];
-    return typeof inner === 'object' ? flatten(inner, `${prefix}${name}.`, depth + 1) : [[prefix + name, String(inner)]];
+    return typeof inner === 'object'
+      ? flatten(inner, `${prefix}${name}.`, depth + 1)
+      : [[prefix + name, String(inner)]];
   });
 }
 
@@ -88,19 +90,19 @@ export class FieldReader {
       const isSecret = value !== '' && name.split('.').some((part) => isSecretField(part, value));
       return isSecret ? REDACTED : value.trim();
     });
-    const valueOf = (role: Role): string[] => layout[role].flatMap((at) => values[at] || []);
-    const level = LEVELS.find(([pattern]) => pattern.test(valueOf('level').join()))?.[1];
+    const valuesOf = (role: Role): string[] => layout[role].flatMap((at) => values[at] || []);
+    const level = LEVELS.find(([pattern]) => pattern.test(valuesOf('level').join()))?.[1];
     const used = [...layout.time, ...layout.source, ...layout.message, ...(level ? layout.level : [])];
     const others = values.flatMap((value, at) => {
       const text = used.includes(at) ? '' : oneLine(value);
       return text ? [`${oneLine(names[at] as string)}=${/\s/.test(text) ? `"${text}"` : text}`] : [];
     });
-    const message = oneLine(valueOf('message').join(' '));
-    const times = valueOf('time');
+    const message = oneLine(valuesOf('message').join(' '));
+    const times = valuesOf('time');
     return {
       n,
       when: /^\d{4}-.{6}\d\d:|^\d{9}/.test(times.at(-1) ?? '') ? (times.at(-1) as string) : times.join(' '),
-      source: clip(oneLine(valueOf('source').join(' ')), SOURCE_CHARS) || '-',
+      source: clip(oneLine(valuesOf('source').join(' ')), SOURCE_CHARS) || '-',
       level: level ?? 'info',
       // With no message, the other fields are all that there is to tell kinds by.
       message: message || others.join(' '),

@@ -95,7 +95,12 @@ function fieldsOf(record: z.infer<typeof RECORD>, resource: object, encoding: En
       event: record.eventName || undefined,
     }),
     ...flatten(typeof body === 'object' && body && !Array.isArray(body) ? body : { message: body }),
-    ...flatten({ ...objectOf(record.attributes), ...place, trace_id: hex(record.traceId), span_id: hex(record.spanId) }),
+    ...flatten({
+      ...objectOf(record.attributes),
+      ...place,
+      trace_id: hex(record.traceId),
+      span_id: hex(record.spanId),
+    }),
   ];
 }
 
@@ -125,5 +130,7 @@ export function otlpResponse(rejected: string[], encoding: Encoding): string | U
   const partialSuccess = { rejectedLogRecords: String(rejected.length), errorMessage: rejected[0] };
   const response = rejected.length > 0 ? { partialSuccess } : {};
   const type = root.lookupType('Response');
-  return encoding === 'json' ? JSON.stringify(response) : new Uint8Array(type.encode(type.fromObject(response)).finish());
+  return encoding === 'json'
+    ? JSON.stringify(response)
+    : new Uint8Array(type.encode(type.fromObject(response)).finish());
 }

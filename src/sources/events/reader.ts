@@ -15,7 +15,9 @@ const MAP_IT = 'in the config file (docs/events.md)';
 const LONG_INTEGER = /"(?:[^"\\]+|\\.)*"?|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
 
 export const parseExactly = (json: string): unknown =>
-  JSON.parse(/\d{16}/.test(json) ? json.replace(LONG_INTEGER, (match) => (match[0] === '"' ? match : `"${match}"`)) : json);
+  JSON.parse(
+    /\d{16}/.test(json) ? json.replace(LONG_INTEGER, (match) => (match[0] === '"' ? match : `"${match}"`)) : json,
+  );
 
 function jsonFields(line: string): Fields {
   const text = line.trim().replace(/,$/, '');
@@ -99,7 +101,8 @@ export class EventReader {
     this.#format = mapping.format ? header() : isJson ? 'json' : isSyslog(line) ? 'syslog' : header();
     if (this.#format instanceof CsvRows) return;
     if (line.trim() || this.#leading.length > 0) this.#leading.push(line);
-    if (this.#format) for (const [at, held] of this.#leading.entries()) this.#read(n + 1 + at - this.#leading.length, held);
+    if (this.#format)
+      for (const [at, held] of this.#leading.entries()) this.#read(n + 1 + at - this.#leading.length, held);
     else if (this.#leading.length > LEADING_LINES) throw this.#unknownFormat();
   }
 
@@ -139,7 +142,9 @@ export class EventReader {
     this.#hasSeenTime ||= draft.when !== '';
     if (!draft.when && this.#options.writtenAt !== undefined) {
       const names = clip(fields.map(([name]) => name).join(', '), 100);
-      throw new BadInput(this.#hasSeenTime ? 'it has no time' : `no time among ${names}. Name its field as "time" ${MAP_IT}`);
+      throw new BadInput(
+        this.#hasSeenTime ? 'it has no time' : `no time among ${names}. Name its field as "time" ${MAP_IT}`,
+      );
     }
     if (!draft.message) throw new BadInput('it has no message, and no other field to tell its kind by');
     const time = draft.when ? this.#clock.read(draft.when) : Date.now();

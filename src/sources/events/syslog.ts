@@ -8,7 +8,8 @@ const RFC_5424 = /^1 (\S+) (\S+) (\S+) (\S+) (\S+) (-|(?:\[(?:[^\]"]|"(?:[^"\\]|
 const RFC_3164 =
   /^([A-Z][a-z]{2} {1,2}\d\d?(?: \d{4})? \d\d:\d\d:\d\d(?:\.\d+)?|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?):? +(.*)$/s;
 const HOST_AND_TAG = /^(?:(\S{0,254}[^\s:]) )??([^\s:[]{1,100})(?:\[([^\]]{1,20})\])?:(?: |$)/;
-const LEVEL_WORD = /^\[?(DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|CRIT(?:ICAL)?|FATAL|error|warning|fatal)(?:\]:?|:|(?<=[A-Z])) +/;
+const LEVEL_WORD =
+  /^\[?(DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|CRIT(?:ICAL)?|FATAL|error|warning|fatal)(?:\]:?|:|(?<=[A-Z])) +/;
 /** Longer structured data is read as part of the message, which bounds the pattern's work. */
 const HEADER_CHARS = 8192;
 
@@ -20,7 +21,9 @@ export function isSyslog(line: string): boolean {
 function fieldsOf(line: string): Record<string, string | undefined> {
   const modern = RFC_5424.exec(line.slice(0, HEADER_CHARS));
   if (modern) {
-    const [time, host, source, pid, msgid, data, message = ''] = modern.slice(1).map((part) => (part === '-' ? '' : part));
+    const [time, host, source, pid, msgid, data, message = ''] = modern
+      .slice(1)
+      .map((part) => (part === '-' ? '' : part));
     return { time, source: source || host, message: message + line.slice(HEADER_CHARS), host, pid, msgid, data };
   }
   const [, time, rest] = RFC_3164.exec(line) ?? [];

@@ -16,7 +16,13 @@ export class EventBatch extends JobBatch {
   addEvents(events: SortedEvent[]): number {
     for (const event of events) {
       const { n, time, source, level } = event;
-      this.addLine({ n, time, step: source, kind: /error|fatal/.test(level) ? 'error' : 'output', text: lineOf(event) });
+      this.addLine({
+        n,
+        time,
+        step: source,
+        kind: /error|fatal/.test(level) ? 'error' : 'output',
+        text: lineOf(event),
+      });
     }
     const slot = this.endJob();
     this.#events.set(slot, events);

@@ -28,7 +28,9 @@ function selected({ kinds, isError, answer }: Selection): string {
 }
 
 export async function identitiesIn(clickhouse: ClickHouse, span: Span): Promise<Set<number>> {
-  const [identities] = await clickhouse.columns<[number[]]>(`SELECT identity FROM events WHERE ${IN_SPAN}`, { ...span });
+  const [identities] = await clickhouse.columns<[number[]]>(`SELECT identity FROM events WHERE ${IN_SPAN}`, {
+    ...span,
+  });
   return new Set(identities);
 }
 

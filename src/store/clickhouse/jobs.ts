@@ -135,7 +135,7 @@ export async function factsOf(clickhouse: ClickHouse, jobs: readonly JobKey[]): 
 
 /** Removes whatever an interrupted or replaced insert left of these jobs. Running it again is harmless. */
 export async function purgeJobs(clickhouse: ClickHouse, jobs: readonly JobKey[]): Promise<void> {
-  for (const table of ['log_lines', 'tests', 'jobs']) {
+  for (const table of ['log_lines', 'tests', 'events', 'jobs']) {
     await clickhouse.run(`ALTER TABLE ${table} DELETE WHERE ${AMONG_JOBS}`, among(jobs));
   }
   // A view doesn't see deletions, and a kill can part it from its table, so each is worked out afresh.

@@ -1,9 +1,10 @@
 import { tooNew } from '../store-error.ts';
 import type { ClickHouse } from './engine.ts';
 import { tables } from './migrations/001-tables.ts';
+import { events } from './migrations/003-events.ts';
 
 /** Append only. ClickHouse has no transactions, so each statement must be harmless to run again after a kill. */
-const MIGRATIONS: string[][] = [tables];
+const MIGRATIONS: string[][] = [tables, events];
 
 export async function migrateClickHouse(clickhouse: ClickHouse): Promise<void> {
   await clickhouse.run('CREATE TABLE IF NOT EXISTS migrations (version UInt32) ENGINE = MergeTree ORDER BY version');

@@ -1,7 +1,7 @@
 import type { ClickHouse } from './engine.ts';
 
 /** The tables that hold what a job printed. */
-export const TEXT_TABLES = ['log_lines', 'tests'];
+export const TEXT_TABLES = ['log_lines', 'tests', 'events', 'event_counts'];
 
 /** The tables as the migrations left them, a line for each. The text is the same each time, so providers can cache it. */
 export async function describeTables(clickhouse: ClickHouse, hidden: readonly string[] = []): Promise<string> {

@@ -20,6 +20,8 @@ export interface Issue extends Standing {
   state: 'open' | 'resolved';
   jobs: number;
   repo: string;
+  /** Its repository is a stream of events, and each of its jobs is an hour in which it showed. */
+  inStream: boolean;
   regressed: boolean;
   fixCommit: string | null;
   /** The time of its last job when a person resolved it. */
@@ -36,6 +38,7 @@ export interface Issue extends Standing {
 export async function listIssues(sql: Sql, ids?: number[]): Promise<Issue[]> {
   const rows = await sql.query<Omit<Issue, 'trend'> & { ages: number[] | null }>(
     `SELECT i.id, title, CASE WHEN closed_by IS NULL THEN 'open' ELSE 'resolved' END AS state, count(*) AS jobs, i.repo,
+       i.repo IN (SELECT repo FROM streams) AS "inStream",
        blame, pull_request AS "pullRequest", closed_by AS "closedBy", regressed, fix_commit AS "fixCommit",
        failed_until AS "failedUntil", min(time) AS "firstSeen", max(time) AS "lastSeen",
        array_agg(DISTINCT name) AS "jobNames", array_remove(array_agg(DISTINCT branch), '') AS branches,

@@ -57,6 +57,13 @@ export async function finishStoring(sql: Sql, jobs: readonly JobKey[]): Promise<
   );
 }
 
+export async function markInterrupted(sql: Sql, jobs: readonly JobKey[]): Promise<void> {
+  await sql.query(
+    `UPDATE jobs SET state = 'storing' FROM ${GIVEN_KEYS} WHERE (jobs.repo, jobs.id) = (given.repo, given.id)`,
+    [keysParam(jobs)],
+  );
+}
+
 export function interruptedJobs(sql: Sql): Promise<JobKey[]> {
   return sql.query("SELECT repo, id FROM jobs WHERE state = 'storing'");
 }

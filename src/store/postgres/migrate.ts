@@ -4,10 +4,11 @@ import { decisions } from './migrations/002-decisions.ts';
 import { investigations } from './migrations/003-investigations.ts';
 import { service } from './migrations/004-service.ts';
 import { fixes } from './migrations/005-fixes.ts';
+import { streams } from './migrations/007-streams.ts';
 import type { Postgres } from './sql.ts';
 
 /** Append only. */
-const MIGRATIONS: string[] = [triage, decisions, investigations, service, fixes];
+const MIGRATIONS: string[] = [triage, decisions, investigations, service, fixes, streams];
 
 export const MIGRATING = "SELECT pg_advisory_xact_lock(hashtext('culprit migrations'))";
 

@@ -15,7 +15,10 @@ export class Catalogue {
   }
 
   static async of(store: Store, repo: string): Promise<Catalogue> {
-    return new Catalogue(await kindsOf(store.clickhouse, repo), (await streamNamed(await store.postgres(), repo))?.names);
+    return new Catalogue(
+      await kindsOf(store.clickhouse, repo),
+      (await streamNamed(await store.postgres(), repo))?.names,
+    );
   }
 
   /** What a kind has become. */

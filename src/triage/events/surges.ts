@@ -52,7 +52,10 @@ function usualAt(own: Series, all: Series, start: number): (hour: number) => [nu
     const days = earlier.filter((cell) => all.at(cell) > 0 && cell * all.width >= start);
     const usual = (count: (cell: number) => number): number => upperMedian(days.map(count));
     const isEnough = days.length >= COMPARED_DAYS.least;
-    known.set(hour, isEnough ? [usual((cell) => own.at(cell)), usual((cell) => all.at(cell) - own.at(cell))] : undefined);
+    known.set(
+      hour,
+      isEnough ? [usual((cell) => own.at(cell)), usual((cell) => all.at(cell) - own.at(cell))] : undefined,
+    );
     return known.get(hour);
   };
 }
@@ -101,7 +104,9 @@ function isHabit(bump: Bump, bumps: Bump[], width: number): boolean {
     const days = Math.round(Math.abs(a - b) / DAY_MS);
     return days > 0 && Math.abs(Math.abs(a - b) - days * DAY_MS) <= Math.max(width, HOUR_MS);
   };
-  return alike.length > 1 || alike.some(({ from, peak }) => isDaysApart(from, bump.from) || isDaysApart(peak, bump.peak));
+  return (
+    alike.length > 1 || alike.some(({ from, peak }) => isDaysApart(from, bump.from) || isDaysApart(peak, bump.peak))
+  );
 }
 
 export interface SurgeOptions {

@@ -47,7 +47,13 @@ class Episodes {
   /** One episode of each way in which each kind has departed. */
   readonly #earlier: Episode[];
 
-  constructor(store: Store, repo: string, catalogue: Catalogue, options: WatchOptions, jobs: { id: string; facts: object }[]) {
+  constructor(
+    store: Store,
+    repo: string,
+    catalogue: Catalogue,
+    options: WatchOptions,
+    jobs: { id: string; facts: object }[],
+  ) {
     [this.#store, this.#repo, this.#catalogue, this.#options] = [store, repo, catalogue, options];
     this.#ids = new Set(jobs.map(({ id }) => id));
     const episodes = jobs.map(({ facts }) => facts as Episode).filter(({ what }) => what);
@@ -103,7 +109,9 @@ class Episodes {
 
   #titleOf({ what, kind }: Departure, wording: string): string {
     if (what === 'flood') return 'Surge: all kinds of event at once';
-    return what === 'answer' ? (this.#options.raised.get(kind) as string) : `${LABELS[what]}: ${what === 'new' ? wording : kind}`;
+    return what === 'answer'
+      ? (this.#options.raised.get(kind) as string)
+      : `${LABELS[what]}: ${what === 'new' ? wording : kind}`;
   }
 }
 
@@ -120,7 +128,8 @@ export async function watchStream(store: Store, repo: string, options: WatchOpti
   const picture = await pictureOf(store, repo, since, catalogue);
   const departures = departuresIn(picture, since, (tally) => episodes.like({ ...tally, what: 'new' }) !== undefined);
   const span = { ...FOREVER, repo, from: since };
-  const answered = options.raised.size > 0 ? await hoursAnswered(store.clickhouse, span, [...options.raised.keys()]) : [];
+  const answered =
+    options.raised.size > 0 ? await hoursAnswered(store.clickhouse, span, [...options.raised.keys()]) : [];
   for (const { answer, first } of answered) {
     const until = first - (first % HOUR_MS) + HOUR_MS;
     departures.push({ what: 'answer', kind: answer, isError: false, from: first, until });

@@ -75,7 +75,7 @@ function originOf({ kind, text }: Symptom): string | undefined {
 /** Two symptoms that share one of these keys are alike in that way. */
 export function likenessKeys(symptom: Symptom): [Likeness, string][] {
   const { kind, text } = symptom;
-  if (kind === 'none') return [];
+  if (kind === 'none' || kind === 'event') return [];
   const [test, ...rest] = text.split('\n');
   // A test's name may hold a version as its parameter.
   const loose = kind === 'test' ? `${test}\n${withoutDrift(rest.join('\n'))}` : withoutDrift(text);
