@@ -14,12 +14,26 @@ const SHAPES = {
   'office hours, 14 days': { hours: 14 * 24, cycles: true },
   'bursts, 3 days': { hours: 72, bursts: true, cycles: true },
   'machines, 5 minutes, syslog': { hours: 1 / 12, vocabulary: 'machines', format: 'log' },
-  'machines, 60 days, CSV, newest first': { hours: 60 * 24, vocabulary: 'machines', cycles: true, format: 'csv', order: 'reversed' },
-  'machines, 1 day, bursts, shuffled': { hours: 24, vocabulary: 'machines', bursts: true, cycles: true, order: 'shuffled' },
+  'machines, 60 days, CSV, newest first': {
+    hours: 60 * 24,
+    vocabulary: 'machines',
+    cycles: true,
+    format: 'csv',
+    order: 'reversed',
+  },
+  'machines, 1 day, bursts, shuffled': {
+    hours: 24,
+    vocabulary: 'machines',
+    bursts: true,
+    cycles: true,
+    order: 'shuffled',
+  },
   'long tail, 7 days, read 4 times as it grows': { hours: 7 * 24, cycles: true, tail: 60, reads: [0.5, 0.7, 0.9, 1] },
 };
 
-const { values } = parseArgs({ options: { seeds: { type: 'string', default: '101,102,103' }, only: { type: 'string' } } });
+const { values } = parseArgs({
+  options: { seeds: { type: 'string', default: '101,102,103' }, only: { type: 'string' } },
+});
 
 function ordered(events, order, seed) {
   if (order !== 'shuffled') return order === 'reversed' ? events.toReversed() : events;
@@ -54,13 +68,20 @@ function trial({ format = 'jsonl', order, reads = [1], ...shape }, seed) {
     }
     const findings = culprit('issues').map(({ id }) => culprit('issues', 'show', id)[0].finding);
     const [{ stored }] = culprit('sql', 'SELECT count() AS stored FROM log_lines');
-    return { ...score(stream, findings), planted: stream.planted.length, extra: stored - stream.events.length, seconds };
+    return {
+      ...score(stream, findings),
+      planted: stream.planted.length,
+      extra: stored - stream.events.length,
+      seconds,
+    };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
-console.log('| stream | planted raised | routine raised | raised twice | events lost or doubled | seconds |\n|---|---|---|---|---|---|');
+console.log(
+  '| stream | planted raised | routine raised | raised twice | events lost or doubled | seconds |\n|---|---|---|---|---|---|',
+);
 for (const [name, shape] of Object.entries(SHAPES).filter(([each]) => new RegExp(values.only ?? '').test(each))) {
   const trials = values.seeds.split(',').map((seed) => {
     const result = trial(shape, Number(seed));

@@ -82,7 +82,12 @@ const kindsIn = (text) =>
 
 /** Kinds in the tail, each with a wording of its own. */
 function tailOf(random, count) {
-  const endings = ['took {int} ms', 'was asked for by {name}', 'skipped {small} stale rows', 'is waiting on lease {hex}'];
+  const endings = [
+    'took {int} ms',
+    'was asked for by {name}',
+    'skipped {small} stale rows',
+    'is waiting on lease {hex}',
+  ];
   return Array.from({ length: count }, (_, at) => ({
     level: random.pick(['info', 'info', 'warn', 'error']),
     source: 'tasks',
@@ -170,13 +175,18 @@ const iso = (time) => new Date(time).toISOString();
 
 /** The lines of a file. */
 export const FORMATS = {
-  jsonl: (events) => events.map(({ time, level, source, message }) => JSON.stringify({ time: iso(time), level, source, message })),
+  jsonl: (events) =>
+    events.map(({ time, level, source, message }) => JSON.stringify({ time: iso(time), level, source, message })),
   csv: (events) => [
     'Timestamp,Service,Severity,Message',
-    ...events.map(({ time, level, source, message }) => `${iso(time)},${source},${level},"${message.replaceAll('"', '""')}"`),
+    ...events.map(
+      ({ time, level, source, message }) => `${iso(time)},${source},${level},"${message.replaceAll('"', '""')}"`,
+    ),
   ],
   log: (events) =>
-    events.map(({ time, level, source, message }) => `<${8 + SEVERITY[level]}>1 ${iso(time)} box ${source} - - - ${message}`),
+    events.map(
+      ({ time, level, source, message }) => `<${8 + SEVERITY[level]}>1 ${iso(time)} box ${source} - - - ${message}`,
+    ),
 };
 
 /** Which of the planted things these findings raise, and the findings that raise a routine kind. */
@@ -193,6 +203,8 @@ export function score({ events, planted, surge }, findings) {
   return {
     missed: planted.filter((name) => !raised.some(({ is }) => is === name)),
     routine: raised.filter(({ is }) => !is).map(({ cause }) => cause),
-    doubled: raised.filter(({ is }, at) => is && raised.findIndex((other) => other.is === is) < at).map(({ cause }) => cause),
+    doubled: raised
+      .filter(({ is }, at) => is && raised.findIndex((other) => other.is === is) < at)
+      .map(({ cause }) => cause),
   };
 }

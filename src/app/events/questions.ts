@@ -29,7 +29,9 @@ export async function askingOf(
     const ask = async (wording: string): Promise<string> => {
       const { id, answer, settledBy } = await cascade.decide(wording, question, LIMITS);
       const outcome =
-        answer === null ? `It waits for "culprit review ${id} ANSWER".` : `${answer}, says the ${settledBy} tier.`;
+        answer === null
+          ? `No tier was sure, so it went to "culprit review" as ${id}.`
+          : `${answer}, says the ${settledBy} tier.`;
       return `${question.instructions} ${outcome}`;
     };
     return { raised: new Map(), ask };

@@ -85,8 +85,14 @@ function conclusionLines({ standing, by, cause, fix, faults, unverified, usd }: 
   ];
 }
 
+/** An event's date would take the room of its message, and the onset gives it. */
+export const shownEvidence = ({ evidence, onset }: FullFinding): FullFinding['evidence'] =>
+  onset?.perHour
+    ? evidence.map((line) => ({ ...line, text: line.text.replace(/^[\d-]{10}T(.{8})\S+/, '$1') }))
+    : evidence;
+
 function findingLines(finding: FullFinding): string[] {
-  const { onset, lastGood, firstBad, suspects, differences, evidence, notes } = finding;
+  const { onset, lastGood, firstBad, suspects, differences, notes } = finding;
   const range = [
     lastGood && `last good ${shortCommit(lastGood)}`,
     firstBad && `first bad ${shortCommit(firstBad)}`,
@@ -106,7 +112,7 @@ function findingLines(finding: FullFinding): string[] {
     ),
     ...differences.flatMap(({ text }, index) => field(index ? '' : 'Differs', text)),
     ...notes.flatMap((note, index) => field(index ? '' : 'Note', note)),
-    ...[...groupBy(evidence, (line) => line.job)].flatMap(([job, lines], index) => [
+    ...[...groupBy(shownEvidence(finding), (line) => line.job)].flatMap(([job, lines], index) => [
       ...field(index ? '' : 'Evidence', `job ${job}`),
       ...quoted(lines, indent),
     ]),

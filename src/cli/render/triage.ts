@@ -5,7 +5,7 @@ import type { Issue } from '../../store/postgres/issues.ts';
 import type { Verdict, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
-import { nextStep, onsetText, vitals } from './issue.ts';
+import { nextStep, onsetText, shownEvidence, vitals } from './issue.ts';
 import { hang, quoted, truncate, WIDTH } from './layout.ts';
 import { streamTallies } from './streams.ts';
 import { bold, dim, green, plural, red, yellow } from './style.ts';
@@ -49,7 +49,8 @@ function titleLine({ issue, verdict }: Entry): string {
 }
 
 /** The lines that the title was made from, or else the first. */
-function keyLines({ issue, finding: { evidence } }: Entry): FullFinding['evidence'] {
+function keyLines({ issue, finding }: Entry): FullFinding['evidence'] {
+  const evidence = shownEvidence(finding);
   const lines = evidence.filter((line) => line.job === evidence[0]?.job);
   const titled = lines.findIndex(({ text }) => text.includes(issue.title.slice(-30)));
   const from = Math.max(0, Math.min(titled, lines.length - KEY_LINES));

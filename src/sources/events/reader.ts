@@ -1,6 +1,7 @@
 import { BadInput } from '../../logs/bad-input.ts';
 import type { Event } from '../../logs/events/event.ts';
 import { clip } from '../../logs/line.ts';
+import { visibleText } from '../../logs/read/terminal.ts';
 import { Clock } from './clock.ts';
 import { CsvRows } from './csv.ts';
 import { type Draft, FieldReader, flatten } from './fields.ts';
@@ -98,7 +99,7 @@ export class EventReader {
     const { mapping, writtenAt } = this.#options;
     const header = (): CsvRows | undefined => CsvRows.under(line, mapping, writtenAt === undefined ? 'any' : 'time');
     const isJson = /^\s*\{\s*"/.test(line);
-    this.#format = mapping.format ? header() : isJson ? 'json' : isSyslog(line) ? 'syslog' : header();
+    this.#format = mapping.format ? header() : isJson ? 'json' : isSyslog(visibleText(line).trimStart()) ? 'syslog' : header();
     if (this.#format instanceof CsvRows) return;
     if (line.trim() || this.#leading.length > 0) this.#leading.push(line);
     if (this.#format)
@@ -119,7 +120,7 @@ export class EventReader {
     const format = this.#format;
     if (format instanceof CsvRows) for (const row of format.push(n, line)) this.#take(row);
     else if (!/^\s*[[\]]?\s*$/.test(line.slice(0, 200)))
-      this.#alone(n, () => this.#add(n, format === 'json' ? jsonFields(line) : syslogFields(line)));
+      this.#alone(n, () => this.#add(n, format === 'json' ? jsonFields(line) : syslogFields(visibleText(line).trimStart())));
   }
 
   #take(row: Row | BadInput): void {

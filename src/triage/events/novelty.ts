@@ -6,6 +6,8 @@ import type { Picture, Tally } from './routine.ts';
 const LATE = 1 / 3;
 /** The odds, at most, that a kind which was always there would show only as late, or only as briefly, as it does. */
 const BY_CHANCE = 0.001;
+/** Several events within this share of a stream, and none before or after, are an incident. */
+const BRIEF = 0.01;
 /** By then, each weekly job has run. */
 const LONG_PAST_MS = 8 * DAY_MS;
 /** A stream in whose middle this many rare kinds first showed will go on bringing them. */
@@ -13,6 +15,12 @@ const STRAGGLERS = 3;
 const FEW = 3;
 
 const bornAt = ({ series }: Tally): number => series.timeOf(1);
+
+/** It has come on several days, and always at one time of day. */
+function isScheduled({ series }: Tally): boolean {
+  const ages = series.times.map((time) => time - series.timeOf(1));
+  return ages.some((age) => age > DAY_MS / 2) && ages.every((age) => (age + HOUR_MS) % DAY_MS <= 2 * HOUR_MS);
+}
 
 /** Tells a kind that is new from one that is only rare. */
 export function isNew(tally: Tally, { tallies, all, learnsUntil }: Picture): boolean {
@@ -25,8 +33,9 @@ export function isNew(tally: Tally, { tallies, all, learnsUntil }: Picture): boo
   const during = (all.before(series.timeOf(series.total) + all.width) - past) / all.total;
   // Events that come in bursts are no independent trials, and a weekly job is not new for printing many lines.
   const occasions = series.widened(Math.max(all.width, Math.min(HOUR_MS, all.width * 60))).counts.size;
-  const isCrowded = since ** occasions < BY_CHANCE || series.total * during ** (series.total - 1) < BY_CHANCE;
-  if (isCrowded && (series.total >= FEW || isError)) return true;
+  const isCrowded = Math.min(since ** occasions, occasions * during ** (occasions - 1)) < BY_CHANCE;
+  if (series.total >= FEW && (isCrowded || during < BRIEF)) return true;
+  if (since > LATE && isScheduled(tally)) return false;
   const others = tallies.filter((other) => other !== tally && !other.isOld);
   const [from, until] = [all.timeOf(past / 4), all.timeOf(past * 0.75)];
   const stragglers = others.filter((other) => bornAt(other) > from && bornAt(other) <= until);

@@ -7,43 +7,49 @@ import type { Stretch } from './surges.ts';
 const LEAST_MISSING = 40;
 const TIMES_THE_USUAL_PAUSE = 4;
 const LEAST_MS = HOUR_MS / 2;
+const LONGEST_USUAL_PAUSE_MS = 2 * HOUR_MS;
+/** Of a gap in the whole stream, no more than this counts against a kind. */
+const COUNTED_GAP_MS = HOUR_MS / 4;
 
 /**
  * Where a kind that has come steadily for a day and a night stops, while its stream goes on. One that rests at night
- * may rest on Sunday too, so it is never missed. Time in which the whole stream is down doesn't count.
+ * may rest on Sunday too, so it is never missed.
  */
 export function silenceOf(series: Series, all: Series): Stretch | undefined {
   if (series.total < LEAST_MISSING) return undefined;
   const born = series.timeOf(1);
-  const pauses: (Stretch & { buckets: number; missing: number })[] = [];
-  const past = { buckets: 0, own: 0, all: 0 };
-  let pause = { from: born, buckets: 0, others: 0 };
+  const pauses: (Stretch & { ms: number; missing: number })[] = [];
+  const past = { ms: 0, own: 0, others: 0 };
+  let pause = { from: born, ms: 0, others: 0 };
+  let previous = born - all.width;
   const endPause = (until: number): void => {
-    const missing = past.own * Math.min(pause.buckets / past.buckets, pause.others / past.all);
-    if (pause.buckets > 0) pauses.push({ ...pause, until, missing });
+    const missing = past.own * Math.min(pause.ms / past.ms, pause.others / past.others);
+    if (pause.ms > 0) pauses.push({ ...pause, until, missing });
   };
   for (const [bucket, total] of all.counts) {
-    const time = bucket * all.width;
+    const [time, own] = [bucket * all.width, series.at(bucket)];
     if (time < born) continue;
-    if (series.at(bucket) === 0) {
-      pause.buckets++;
+    const ms = Math.min(time - previous, Math.max(all.width, COUNTED_GAP_MS));
+    previous = time;
+    if (own === 0) {
+      pause.ms += ms;
       pause.others += total;
       continue;
     }
     endPause(time);
-    past.buckets += pause.buckets + 1;
-    past.all += pause.others + total;
-    past.own += series.at(bucket);
-    pause = { from: time + all.width, buckets: 0, others: 0 };
+    past.ms += pause.ms + ms;
+    past.others += pause.others + total - own;
+    past.own += own;
+    pause = { from: time + all.width, ms: 0, others: 0 };
   }
-  endPause(all.timeOf(all.total) + all.width);
-  const [longest, next] = pauses.sort((a, b) => b.buckets - a.buckets);
-  const usual = (next?.buckets ?? 0) * all.width;
+  endPause(previous + all.width);
+  const [longest, next] = pauses.sort((a, b) => b.ms - a.ms);
+  const usual = next?.ms ?? 0;
   const isSilence =
     longest &&
     longest.from - born >= DAY_MS &&
     longest.missing >= LEAST_MISSING &&
-    usual <= 2 * HOUR_MS &&
-    longest.buckets * all.width >= Math.max(LEAST_MS, usual * TIMES_THE_USUAL_PAUSE);
+    usual <= LONGEST_USUAL_PAUSE_MS &&
+    longest.ms >= Math.max(LEAST_MS, usual * TIMES_THE_USUAL_PAUSE);
   return isSilence ? { from: longest.from, until: longest.until } : undefined;
 }

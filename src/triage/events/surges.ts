@@ -13,6 +13,8 @@ const FLOOD_TIMES = 5;
 const BUMP = { times: 1.5, gain: 5 };
 /** A bump with this share of a surge's gain is of its like. */
 const ALIKE = 0.2;
+/** Where a kind comes in bursts, a surge needs this gain for each event of its usual burst. */
+const GAIN_FOR_BURSTS = 10;
 const LEAST_EXPECTED = 0.5;
 const LEAST_PAST_CELLS = 6;
 const COMPARED_DAYS = { least: 3, most: 7 };
@@ -26,6 +28,8 @@ export interface Stretch {
 interface Bump extends Stretch {
   gain: number;
   peak: number;
+  /** Events beyond those expected. */
+  excess: number;
   surging: Stretch[];
 }
 
@@ -88,9 +92,10 @@ function bumpsOf(series: Series, { all, hourly }: Scale, start: number, times: n
     const gain = count * Math.log(count / expected) - (count - expected);
     if (count < expected * BUMP.times || gain < BUMP.gain) continue;
     const stretch = { from: cell * width, until: (cell + 1) * width };
-    if ((bumps.at(-1)?.until ?? 0) < stretch.from - width) bumps.push({ ...stretch, gain: 0, peak: 0, surging: [] });
+    if ((bumps.at(-1)?.until ?? 0) < stretch.from - width) bumps.push({ ...stretch, gain: 0, peak: 0, excess: 0, surging: [] });
     const bump = bumps.at(-1) as Bump;
     bump.until = stretch.until;
+    bump.excess += count - expected;
     if (gain > bump.gain) Object.assign(bump, { gain, peak: stretch.from });
     if (count >= expected * times && gain >= SURGE.gain && index >= LEAST_PAST_CELLS) bump.surging.push(stretch);
   }
@@ -109,6 +114,12 @@ function isHabit(bump: Bump, bumps: Bump[], width: number): boolean {
   );
 }
 
+/** The size of the burst that an event typically comes in. The two largest may be surges, and are left out. */
+function burstSize(bumps: Bump[], { total }: Series): number {
+  const sizes = bumps.map(({ excess }) => excess).sort((a, b) => b - a);
+  return sizes.slice(2).reduce((sum, size) => sum + size * size, 0) / total;
+}
+
 export interface SurgeOptions {
   scales: Scale[];
   /** When the kind's past begins. */
@@ -120,9 +131,13 @@ export interface SurgeOptions {
 /** Where a kind has far more events than its past allows, each time at the finest width that shows it. */
 export function surgesOf(series: Series, { scales, start, learnsUntil, isWholeStream }: SurgeOptions): Stretch[] {
   const surges: Stretch[] = [];
+  let burst: number | undefined;
   for (const scale of scales) {
     const bumps = bumpsOf(series, scale, start, isWholeStream ? FLOOD_TIMES : SURGE.times);
+    burst ??= burstSize(bumps, series);
+    const least = burst * GAIN_FOR_BURSTS;
     const found = bumps
+      .filter(({ gain }) => gain >= least)
       .filter((bump) => bump.surging.length > 0 && bump.peak >= learnsUntil && !isHabit(bump, bumps, scale.all.width))
       .flatMap(({ surging }) => surging)
       .filter((cell) => !surges.some((finer) => overlap(cell, finer)));
