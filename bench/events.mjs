@@ -29,6 +29,7 @@ const SHAPES = {
     order: 'shuffled',
   },
   'long tail, 7 days, read 4 times as it grows': { hours: 7 * 24, cycles: true, tail: 60, reads: [0.5, 0.7, 0.9, 1] },
+  'cold start: 3 hours, read 5 times from its first 1%': { hours: 3, reads: [0.01, 0.03, 0.1, 0.3, 1] },
 };
 
 const { values } = parseArgs({

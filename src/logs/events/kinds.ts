@@ -111,6 +111,7 @@ export class Kinds {
     const before = words[at - 1] ?? '';
     const most = (test: (word: string) => boolean): boolean => values.filter(test).length * 2 > values.length;
     if (around === 0) return false;
+    if (before === VALUE && values.length === 2 && values.some((word) => values.includes(`${word}s`))) return true;
     if (isTellingKey(before) || most((word) => VERB.test(word))) return values.length >= VARIED.afterTellingKey;
     const isInProse = at > 0 && words.some((word) => /^\p{Ll}+$/u.test(word));
     const isName =
@@ -118,8 +119,7 @@ export class Kinds {
       values.some((word) => this.names.has(word)) ||
       most((word) => word === VALUE || /^["']|\w\.\w/.test(word) || (isInProse && /\p{Lu}/u.test(word)));
     if (around === 1) return values.length >= (isName ? VARIED.usually : VARIED.withLittleAround);
-    const isPlural = values.some((word) => values.includes(`${word}s`)) && words[at - 1] === VALUE;
-    if (isName || isPlural) return values.length >= VARIED.name;
+    if (isName) return values.length >= VARIED.name;
     return values.length >= (PREPOSITION.test(before) ? VARIED.afterPreposition : VARIED.usually);
   }
 

@@ -12,10 +12,10 @@ const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const ISO = /^\d{4}-\d\d-(?:[01]\d|2[0-8])T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 const NUMERIC_DATE = /^(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b,?(.*)$/;
 const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d),?(.*)$/;
-const DAY_AND_NAME = /^(?:[a-z]{3,9},? )?(\d\d?)[ ./-]{1,2}([a-z]{3})[a-z]{0,6}\.?[ /-](\d{4}|\d\d)\b[,:]?(.*)$/i;
+const DAY_AND_NAME = /^(?:[a-z]{3,9},? )?(\d\d?)[ ./-]{1,2}([a-z]{3})[a-z]{0,6}\.?[ /-](\d{4}|\d\d)\b,?(.*)$/i;
 const NAME_AND_DAY = /^(?:[a-z]{3,9},? )?([a-z]{3})[a-z]{0,6}\.? (\d\d?)(?:,? (\d{4}))?(?: at| @|,)?( .*|)$/i;
 const TIME_OF_DAY =
-  /^(?:[T ](\d\d?)[:.](\d\d)(?:[:.](\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)?)? ?(?:(?:UTC|GMT)(?=[+-]))?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
+  /^(?:[T :](\d\d?)[:.](\d\d)(?:[:.](\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)?)? ?(?:(?:UTC|GMT)(?=[+-]))?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
 
 type Order = NonNullable<Mapping['dateOrder']>;
 type Day = [year: string | undefined, month: string | number, day: string, rest: string];
@@ -58,7 +58,7 @@ export class Clock {
     if (day === 'ambiguous') return undefined;
     const time = day ? this.#timeOn(day) : Number.NaN;
     // What is left has a zone's name or the year at its end, as `date` prints it.
-    return Number.isNaN(time) && /[a-z]{3} .*(?:[A-Z]T|\d{4})$/.test(text) ? parseTime(text) : time;
+    return Number.isNaN(time) && /[a-z]{2} .*(?:[A-Z]T|\d{4})$/.test(text) ? parseTime(text) : time;
   }
 
   #dayIn(text: string): Day | 'ambiguous' | undefined {

@@ -28,10 +28,8 @@ function selected({ kinds, isError, answer }: Selection): string {
 }
 
 export async function identitiesIn(clickhouse: ClickHouse, span: Span): Promise<Set<number>> {
-  const [identities] = await clickhouse.columns<[number[]]>(`SELECT identity FROM events WHERE ${IN_SPAN}`, {
-    ...span,
-  });
-  return new Set(identities);
+  const query = `SELECT groupArray(identity) AS identities FROM events WHERE ${IN_SPAN}`;
+  return new Set((await clickhouse.rows<{ identities: number[] }>(query, { ...span }))[0]?.identities);
 }
 
 /** The lines in this span of the jobs whose ids end so. */

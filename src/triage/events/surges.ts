@@ -92,7 +92,7 @@ function bumpsOf(series: Series, { all, hourly }: Scale, start: number, times: n
     const gain = count * Math.log(count / expected) - (count - expected);
     if (count < expected * BUMP.times || gain < BUMP.gain) continue;
     const stretch = { from: cell * width, until: (cell + 1) * width };
-    if ((bumps.at(-1)?.until ?? 0) < stretch.from - width)
+    if ((bumps.at(-1)?.until ?? Number.NEGATIVE_INFINITY) < stretch.from - width)
       bumps.push({ ...stretch, gain: 0, peak: 0, excess: 0, surging: [] });
     const bump = bumps.at(-1) as Bump;
     bump.until = stretch.until;
