@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Event } from '../../logs/events/event.ts';
+import { type Event, NO_SOURCE } from '../../logs/events/event.ts';
 import { shapeOf } from '../../logs/events/shape.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { streamsWith } from '../../store/clickhouse/events.ts';
@@ -22,7 +22,7 @@ const stemOf = (file: string): string =>
  */
 export async function streamFor(store: Store, file: string, events: Event[]): Promise<string> {
   const [stem, sample] = [stemOf(file), events.slice(0, SAMPLE)];
-  const streams = await streamsWith(store.clickhouse, [...new Set(sample.map(({ source }) => source))]);
+  const streams = await streamsWith(store.clickhouse, [...new Set(sample.map(({ source }) => source))].filter((source) => source !== NO_SOURCE));
   if (streams.some(({ repo }) => repo === stem)) return stem;
   const shapes = streams.length > 0 ? sample.map(({ message }) => shapeOf(message)) : [];
   const scored = [];

@@ -1,6 +1,7 @@
 import type { IssueDetail } from '../../app/issues.ts';
 import type { FullFinding } from '../../investigate/conclusion.ts';
 import type { Onset } from '../../investigate/finding.ts';
+import { NO_SOURCE } from '../../logs/events/event.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import type { Blame, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { groupBy, shortCommit } from '../../triage/history.ts';
@@ -44,7 +45,7 @@ export function stateOf({ state, closedBy, regressed }: Issue): string {
 /** Blame, count and trend, then as much as fits of where it shows. */
 export function vitals(issue: Issue, indent: string, withRepo: boolean): string {
   if (issue.inStream) {
-    const where = [issue.repo, someOf(issue.jobNames.filter((name) => name !== '-'))].filter(Boolean).join(' · ');
+    const where = [issue.repo, someOf(issue.jobNames.filter((name) => name !== NO_SOURCE))].filter(Boolean).join(' · ');
     const lead = `${indent}in ${plural(issue.jobs, 'hour')}  ${sparkline(issue.trend)}  `;
     return lead + dim(truncate(where, WIDTH - lead.length));
   }

@@ -17,6 +17,8 @@ export interface Event {
   isOpen?: boolean;
 }
 
+export const NO_SOURCE = '-';
+
 /** Stands for a line break, so that an event is one line. */
 export const BREAK = ' ⏎ ';
 

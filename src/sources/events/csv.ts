@@ -10,9 +10,8 @@ const MAX_CELL_LINES = 500;
 /** Nothing, while a quote is open. */
 function cellsOf(text: string, delimiter: string): string[] | undefined {
   if (!text.includes('"')) return text.split(delimiter);
-  const spaced = text.replaceAll(`${delimiter} "`, (match, at) =>
-    text.slice(0, at).split('"').length % 2 ? `${delimiter}"` : match,
-  );
+  // People type a space after a comma, which would make the quote part of the cell.
+  const spaced = text.replace(/"[^"]*"?|[,;\t|] (?=")/g, (match) => (match === `${delimiter} ` ? delimiter : match));
   const { data, errors } = Papa.parse<string[]>(spaced, { delimiter, newline: '\n' });
   const isOpen = errors.some(({ code }) => code === 'MissingQuotes');
   if (isOpen && errors.length > 1) throw new BadInput('a quote inside a quoted cell must be doubled');

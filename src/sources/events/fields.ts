@@ -1,5 +1,5 @@
 import { BadInput } from '../../logs/bad-input.ts';
-import { BREAK, type Event, type Level } from '../../logs/events/event.ts';
+import { BREAK, type Event, type Level, NO_SOURCE } from '../../logs/events/event.ts';
 import { clip } from '../../logs/line.ts';
 import { isSecretField, REDACTED, safeText } from '../../logs/read/redact.ts';
 import { redactJson } from '../../logs/read/redact-json.ts';
@@ -102,7 +102,7 @@ export class FieldReader {
     return {
       n,
       when: /^\d{4}-.{6}\d\d:|^\d{9}/.test(times.at(-1) ?? '') ? (times.at(-1) as string) : times.join(' '),
-      source: clip(oneLine(valuesOf('source').join(' ')), SOURCE_CHARS) || '-',
+      source: clip(oneLine(valuesOf('source').join(' ')), SOURCE_CHARS) || NO_SOURCE,
       level: level ?? 'info',
       // With no message, the other fields are all that there is to tell kinds by.
       message: message || others.join(' '),

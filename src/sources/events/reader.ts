@@ -142,7 +142,7 @@ export class EventReader {
     } catch (error) {
       // Nesting can be too deep for the stack.
       if (!(error instanceof BadInput || error instanceof RangeError)) throw error;
-      this.#options.onBadRow(new BadInput(error.message, n));
+      this.#options.onBadRow(new BadInput(error instanceof BadInput ? error.message : 'nested too deeply', n));
     }
   }
 

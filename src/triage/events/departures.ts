@@ -68,10 +68,10 @@ export function departuresIn(picture: Picture, since: number, wasRaised: (tally:
       series.times.map((from) => ({ from, until: from + all.width })),
     );
     const settled = hours[HOURS_WHILE_NEW]?.from;
-    const surges = settled ? surgesOf(series, { scales, start: series.timeOf(1), learnsUntil: settled }) : [];
+    const surges = settled ? surgesOf(series, { scales, start: series.start, learnsUntil: settled }) : [];
     return [...hours.slice(0, tally.isOld ? 0 : HOURS_WHILE_NEW), ...silences, ...as('surge', surges)];
   });
-  const afterADay = Math.max(learnsUntil, all.timeOf(1) + DAY_MS);
+  const afterADay = Math.max(learnsUntil, all.start + DAY_MS);
   const floods = byHour(surgesOf(all, { scales, start: 0, learnsUntil: afterADay, isWholeStream: true }))
     .filter((flood) => !departures.some((other) => other.what !== 'silence' && overlap(flood, other)))
     .map((flood): Departure => ({ ...flood, what: 'flood', kind: '', isError: false }));

@@ -12,13 +12,15 @@ const BRIEF = 0.01;
 const LONG_PAST_MS = 8 * DAY_MS;
 /** A stream in whose middle this many rare kinds first showed will go on bringing them. */
 const STRAGGLERS = 3;
+/** Where they make up this share of the events, the messages are free text, and not even a lone error is news. */
+const FREE_TEXT = 0.005;
 const FEW = 3;
 
-const bornAt = ({ series }: Tally): number => series.timeOf(1);
+const bornAt = ({ series }: Tally): number => series.start;
 
 /** It has come on several days, and always at one time of day. */
 function isScheduled({ series }: Tally): boolean {
-  const ages = series.times.map((time) => time - series.timeOf(1));
+  const ages = series.times.map((time) => time - series.start);
   return ages.some((age) => age > DAY_MS / 2) && ages.every((age) => (age + HOUR_MS) % DAY_MS <= 2 * HOUR_MS);
 }
 
@@ -36,12 +38,15 @@ export function isNew(tally: Tally, { tallies, all, learnsUntil }: Picture): boo
   const isCrowded = Math.min(since ** occasions, occasions * during ** (occasions - 1)) < BY_CHANCE;
   if (series.total >= FEW && (isCrowded || during < BRIEF)) return true;
   if (since > LATE && isScheduled(tally)) return false;
-  const others = tallies.filter((other) => other !== tally && !other.isOld);
+  const areThere = (least: number, test: (other: Tally) => boolean): boolean => {
+    let found = 0;
+    return tallies.some((other) => other !== tally && !other.isOld && test(other) && ++found >= least);
+  };
   const [from, until] = [all.timeOf(past / 4), all.timeOf(past * 0.75)];
-  const stragglers = others.filter((other) => bornAt(other) > from && bornAt(other) <= until);
-  if (stragglers.length >= STRAGGLERS && !isError && series.total < FEW) return false;
-  if (since <= LATE || (born - all.timeOf(1) >= LONG_PAST_MS && occasions < FEW && since <= 1 - LATE)) return true;
+  const isStraggler = (other: Tally): boolean => bornAt(other) > from && bornAt(other) <= until;
+  const tooMany = isError ? Math.max(STRAGGLERS * 3, past * FREE_TEXT) : STRAGGLERS;
+  if (series.total < FEW && areThere(tooMany, isStraggler)) return false;
+  if (since <= LATE || (born - all.start >= LONG_PAST_MS && occasions < FEW && since <= 1 - LATE)) return true;
   // Where other kinds are as rare, one may well have stayed away for half of the stream.
-  const asRare = others.filter((other) => bornAt(other) < born && other.series.total <= 2 * series.total + 4);
-  return since <= 0.5 && asRare.length < 2;
+  return since <= 0.5 && !areThere(2, (other) => bornAt(other) < born && other.series.total <= 2 * series.total + 4);
 }

@@ -17,7 +17,7 @@ const COUNTED_GAP_MS = HOUR_MS / 4;
  */
 export function silenceOf(series: Series, all: Series): Stretch | undefined {
   if (series.total < LEAST_MISSING) return undefined;
-  const born = series.timeOf(1);
+  const born = series.start;
   const pauses: (Stretch & { ms: number; missing: number })[] = [];
   const past = { ms: 0, own: 0, others: 0 };
   let pause = { from: born, ms: 0, others: 0 };

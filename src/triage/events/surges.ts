@@ -15,9 +15,11 @@ const BUMP = { times: 1.5, gain: 5 };
 const ALIKE = 0.2;
 /** Where a kind comes in bursts, a surge needs this gain for each event of its usual burst. */
 const GAIN_FOR_BURSTS = 10;
+/** No fewer could reach a surge's gain. */
+const LEAST_EVENTS = 10;
 const LEAST_EXPECTED = 0.5;
 const LEAST_PAST_CELLS = 6;
-const COMPARED_DAYS = { least: 3, most: 7 };
+const COMPARED_DAYS = { least: 3, enough: 5, most: 7 };
 
 export interface Stretch {
   from: number;
@@ -45,16 +47,22 @@ export const scalesOf = (all: Series): Scale[] =>
     .map((width) => ({ all: all.widened(width), hourly: all.widened(Math.max(width, HOUR_MS)) }))
     .filter((scale) => scale.all.counts.size > LEAST_PAST_CELLS);
 
-const upperMedian = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] as number;
+/** The highest day may have had a surge, and the lowest few are a weekend. */
+const secondHighest = (values: number[]): number => values.sort((a, b) => b - a)[1] as number;
 
 /** What a kind and the rest of its stream usually have in this hour of the day, once there are days enough to tell. */
 function usualAt(own: Series, all: Series, start: number): (hour: number) => [number, number] | undefined {
   const known = new Map<number, [number, number] | undefined>();
   return (hour) => {
     if (known.has(hour)) return known.get(hour);
-    const earlier = Array.from({ length: COMPARED_DAYS.most }, (_, days) => hour - ((days + 1) * DAY_MS) / all.width);
-    const days = earlier.filter((cell) => all.at(cell) > 0 && cell * all.width >= start);
-    const usual = (count: (cell: number) => number): number => upperMedian(days.map(count));
+    const daysAway = (sign: number): number[] =>
+      Array.from({ length: COMPARED_DAYS.most }, (_, days) => hour + (sign * (days + 1) * DAY_MS) / all.width).filter(
+        (cell) => all.at(cell) > 0 && cell * all.width >= start,
+      );
+    const earlier = daysAway(-1);
+    // The first days have only later ones to go by.
+    const days = earlier.length >= COMPARED_DAYS.enough ? earlier : [...earlier, ...daysAway(1)];
+    const usual = (count: (cell: number) => number): number => secondHighest(days.map(count));
     const isEnough = days.length >= COMPARED_DAYS.least;
     known.set(
       hour,
@@ -132,6 +140,7 @@ export interface SurgeOptions {
 /** Where a kind has far more events than its past allows, each time at the finest width that shows it. */
 export function surgesOf(series: Series, { scales, start, learnsUntil, isWholeStream }: SurgeOptions): Stretch[] {
   const surges: Stretch[] = [];
+  if (series.total < LEAST_EVENTS) return surges;
   let burst: number | undefined;
   for (const scale of scales) {
     const bumps = bumpsOf(series, scale, start, isWholeStream ? FLOOD_TIMES : SURGE.times);

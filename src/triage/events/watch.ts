@@ -1,4 +1,4 @@
-import { wordingIn } from '../../logs/events/event.ts';
+import { NO_SOURCE, wordingIn } from '../../logs/events/event.ts';
 import { differInAName } from '../../logs/events/kinds.ts';
 import { fingerprintOf } from '../../logs/symptoms/symptom.ts';
 import { eventLines, FOREVER, failedJobsOf, hoursAnswered } from '../../store/clickhouse/events.ts';
@@ -18,6 +18,9 @@ export interface WatchOptions {
   ask?: ((wording: string) => Promise<string>) | undefined;
 }
 
+/** A stream whose messages are free text would open an issue for each. The rest share one. */
+const MAX_NEW_KINDS = 50;
+const TOO_MANY = 'More new kinds than can be listed';
 const LABELS = { new: 'New kind', surge: 'Surge', silence: 'Silence' };
 
 /** What all the jobs of a stream have in common. */
@@ -46,6 +49,7 @@ class Episodes {
   readonly #ids: Set<string>;
   /** One episode of each way in which each kind has departed. */
   readonly #earlier: Episode[];
+  #newKinds = 0;
 
   constructor(
     store: Store,
@@ -72,6 +76,8 @@ class Episodes {
     const { what, kind, isError, from, until } = departure;
     // The first few names in a new kind are not yet known for names.
     const like = this.like(departure) ?? this.like(departure, { nearly: what === 'new' });
+    if (what === 'new' && !like && ++this.#newKinds > MAX_NEW_KINDS)
+      return this.add({ ...departure, what: 'flood', kind: TOO_MANY, isError: false });
     const identity = { what, kind, subject: like?.subject ?? kind, gravity: gravityOf(isError) };
     const hour = new Date(from).toISOString().slice(0, 13);
     const id = `${what}-${hour}-${fingerprintOf(identity.gravity + identity.subject).slice(0, 8)}`;
@@ -89,7 +95,7 @@ class Episodes {
       asked: like?.asked ?? (what in LABELS ? ((await this.#options.ask?.(wording)) ?? '') : ''),
     };
     const time = what === 'new' ? (example?.time ?? from) : from;
-    const name = what === 'flood' ? 'all sources' : (example?.source ?? '-');
+    const name = what === 'flood' ? 'all sources' : (example?.source ?? NO_SOURCE);
     const job: Job = {
       ...STREAM_JOB,
       repo: this.#repo,
@@ -108,7 +114,7 @@ class Episodes {
   }
 
   #titleOf({ what, kind }: Departure, wording: string): string {
-    if (what === 'flood') return 'Surge: all kinds of event at once';
+    if (what === 'flood') return kind || 'Surge: all kinds of event at once';
     return what === 'answer'
       ? (this.#options.raised.get(kind) as string)
       : `${LABELS[what]}: ${what === 'new' ? wording : kind}`;
