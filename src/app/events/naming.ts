@@ -22,7 +22,10 @@ const stemOf = (file: string): string =>
  */
 export async function streamFor(store: Store, file: string, events: Event[]): Promise<string> {
   const [stem, sample] = [stemOf(file), events.slice(0, SAMPLE)];
-  const streams = await streamsWith(store.clickhouse, [...new Set(sample.map(({ source }) => source))].filter((source) => source !== NO_SOURCE));
+  const streams = await streamsWith(
+    store.clickhouse,
+    [...new Set(sample.map(({ source }) => source))].filter((source) => source !== NO_SOURCE),
+  );
   if (streams.some(({ repo }) => repo === stem)) return stem;
   const shapes = streams.length > 0 ? sample.map(({ message }) => shapeOf(message)) : [];
   const scored = [];
