@@ -14,7 +14,7 @@ const BUMP = { times: 1.5, gain: 5 };
 /** A bump with this share of a surge's gain is of its like. */
 const ALIKE = 0.2;
 /** Where a kind comes in bursts, a surge needs this gain for each event of its usual burst. */
-const GAIN_FOR_BURSTS = 10;
+const GAIN_FOR_BURSTS = 20;
 /** No fewer could reach a surge's gain. */
 const LEAST_EVENTS = 10;
 const LEAST_EXPECTED = 0.5;
