@@ -2,6 +2,7 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { Refusal } from '../app/errors.ts';
 import type { Service } from '../app/service/service.ts';
 import { limitedTo } from './errors.ts';
 
@@ -31,7 +32,13 @@ export function otlpRoutes(service: Service): Hono {
       throw new HTTPException(415, { message: `Content-Type must be ${[...ENCODINGS.keys()].join(' or ')}.` });
     const body = await unpacked(Buffer.from(await req.arrayBuffer()), req.header('content-encoding'));
     const stream = req.header('x-culprit-stream') ?? req.query('stream');
+    if (stream !== undefined && !/^[\w./-]{1,100}$/.test(stream))
+      throw new HTTPException(400, { message: "A stream's name has up to 100 letters, digits and . _ / -" });
     const { takeOtlp } = await import('../app/events/otlp.ts');
-    return respond(await takeOtlp(service, { body, encoding, stream }), 200, { 'content-type': type });
+    const response = await takeOtlp(service, { body, encoding, stream }).catch((error) => {
+      // A client drops what is answered with 400, and a fault in the server's own setup is none of the events'.
+      throw error instanceof Refusal ? new HTTPException(503, { message: error.message }) : error;
+    });
+    return respond(response, 200, { 'content-type': type });
   });
 }

@@ -16,7 +16,7 @@ export function announcementOf(issue: Issue, finding: FullFinding | undefined): 
   const [suspect] = finding?.suspects ?? [];
   return [
     `*${issue.regressed ? 'Regression' : 'New issue'} ${issue.id}* in ${quoted(issue.repo)}: ${quoted(issue.title)}`,
-    `Blame: ${issue.blame}. Jobs hit: ${issue.jobs}, in ${issue.jobNames.slice(0, NAMED_JOBS).map(quoted).join(', ')}.`,
+    `${issue.inStream ? 'From' : `Blame: ${issue.blame}. Jobs hit: ${issue.jobs}, in`} ${issue.jobNames.slice(0, NAMED_JOBS).map(quoted).join(', ')}.`,
     ...(finding?.standing === 'verified' ? [`Cause: ${quoted(finding.cause)}`] : []),
     ...(suspect ? [`Suspect: ${quoted(`${shortCommit(suspect.commit)} ${suspect.subject}`)}`] : []),
   ].join('\n');

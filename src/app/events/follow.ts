@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bytes } from '../../logs/read/decode.ts';
 import { problemWith } from '../../sources/problem.ts';
+import type { Found } from '../investigations.ts';
 import type { Lease } from '../lease.ts';
 import { type TriageReport, type TriageRequest, triage } from '../triage.ts';
 import { Intake } from './intake.ts';
@@ -34,13 +35,15 @@ export async function follow(
   const { reader } = reading;
   const chunks = reading.chunksOf(input);
   const told = new Set<string>();
+  const issues = new Map<number, Found>();
   const save = (): Promise<void> => lease.use((store) => intake.add(store, reader.take()));
   const judge = async (isLast: boolean): Promise<void> => {
     await save();
     const report = await lease.use((store) => triage(store, { ...request, sources: [], intake }));
     const verdicts = report.verdicts.filter(({ id }) => !told.has(id));
     for (const { id } of verdicts) told.add(id);
-    await onReport({ ...report, verdicts }, isLast);
+    for (const found of report.issues) issues.set(found.issue.id, found);
+    await onReport({ ...report, verdicts, issues: [...issues.values()] }, isLast);
   };
   let isStopped = false;
   let wake = (): void => {};

@@ -3,11 +3,14 @@ import type { Event } from '../../logs/events/event.ts';
 import { FOREVER, failedJobsOf, volumeOf } from '../../store/clickhouse/events.ts';
 import type { JobKey } from '../../store/job.ts';
 import { locksOn } from '../../store/postgres/locks.ts';
+import { reposNamed } from '../../store/postgres/repos.ts';
+import { streamNamed } from '../../store/postgres/streams.ts';
 import type { Store } from '../../store/store.ts';
 import { Catalogue } from '../../triage/events/catalogue.ts';
 import { HOUR_MS } from '../../triage/events/episode.ts';
 import { LEAST_PAST } from '../../triage/events/routine.ts';
 import { watchStream } from '../../triage/events/watch.ts';
+import { Refusal } from '../errors.ts';
 import { Identities } from './identities.ts';
 import { streamFor } from './naming.ts';
 import { type Asking, askingOf, UNSETTLED } from './questions.ts';
@@ -32,7 +35,7 @@ export interface StreamReport {
   isLearning: boolean;
   /** Screened events that wait for a person. */
   unsettled: number;
-  /** The episodes in the time that the input covers. */
+  /** The episodes that were just found, and those in the time that the input has covered since its last report. */
   jobs: JobKey[];
 }
 
@@ -66,6 +69,9 @@ export class Intake {
     const { setup, cascade, onNotice } = this.#options;
     this.#stream ??= await streamFor(store, this.file, read);
     const stream = this.#stream;
+    const sql = await store.postgres();
+    if (!(await streamNamed(sql, stream)) && (await reposNamed(sql, [stream])).length > 0)
+      throw new Refusal(`${stream} holds CI jobs. Give the stream of events another name.`);
     this.#asking ??= await askingOf(setup.of(stream), cascade, onNotice);
     const events = read.map((event) => this.#identities.of(event));
     const arrival = { stream, file: this.file, events, screen: this.#asking.screen };
@@ -82,8 +88,9 @@ export class Intake {
   async report(store: Store): Promise<StreamReport | undefined> {
     const stream = this.#stream;
     if (stream === undefined || this.#ends.length === 0) return undefined;
-    await inTurn(store, stream, () => watchStream(store, stream, this.#asking as Asking));
+    const added = await inTurn(store, stream, () => watchStream(store, stream, this.#asking as Asking));
     const { from, until } = spanOf(stream, this.#ends);
+    this.#ends = [{ time: until - 1 }];
     const episodes = await failedJobsOf(store.clickhouse, stream);
     const catalogue = await Catalogue.of(store, stream);
     const isShort = async (): Promise<boolean> =>
@@ -94,7 +101,7 @@ export class Intake {
       file: this.file,
       kinds: new Set(catalogue.stored.map(({ kind, isError }) => `${isError}${catalogue.widest(kind)}`)).size,
       isLearning: this.#counts.events <= LEAST_PAST && (await isShort()),
-      jobs: episodes.filter(({ time }) => time >= from - (from % HOUR_MS) && time < until),
+      jobs: [...added, ...episodes.filter(({ time }) => time >= from - (from % HOUR_MS) && time < until)],
     };
   }
 }

@@ -1,6 +1,5 @@
 import { type Encoding, otlpResponse, readOtlp } from '../../sources/events/otlp.ts';
 import { markHeard } from '../../store/postgres/syncing.ts';
-import { Refusal } from '../errors.ts';
 import type { Service } from '../service/service.ts';
 import { Intake } from './intake.ts';
 
@@ -17,7 +16,6 @@ export async function takeOtlp(
   { pipeline: { store }, tasks }: Service,
   { body, encoding, stream = OTLP }: OtlpRequest,
 ): Promise<ReturnType<typeof otlpResponse>> {
-  if (!/^[\w./-]{1,100}$/.test(stream)) throw new Refusal("A stream's name has up to 100 letters, digits and . _ / -");
   const options = await tasks.eventOptions();
   const { events, rejected } = readOtlp(body, encoding, options.setup.of(stream));
   if (events.length > 0) {

@@ -57,7 +57,14 @@ export const FINDING = z
     issue: z.int(),
     cause: z.string(),
     blame: BLAME,
-    onset: z.object({ time: z.string(), rateBefore: z.number(), rateAfter: z.number() }).nullable(),
+    onset: z
+      .object({
+        time: z.string(),
+        rateBefore: z.number(),
+        rateAfter: z.number(),
+        perHour: z.object({ before: z.number(), after: z.number() }).optional(),
+      })
+      .nullable(),
     suspects: z.array(z.object({ commit: z.string(), subject: z.string(), why: z.string() })),
     evidence: z.array(QUOTE.extend({ job: z.string() })),
     fix: z.string().nullable(),

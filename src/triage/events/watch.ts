@@ -3,7 +3,7 @@ import { differInAName } from '../../logs/events/kinds.ts';
 import { fingerprintOf } from '../../logs/symptoms/symptom.ts';
 import { eventLines, FOREVER, failedJobsOf, hoursAnswered } from '../../store/clickhouse/events.ts';
 import { type BatchedJob, JobBatch } from '../../store/clickhouse/job-batch.ts';
-import type { Job } from '../../store/job.ts';
+import type { Job, JobKey } from '../../store/job.ts';
 import { markWatched, streamNamed } from '../../store/postgres/streams.ts';
 import { saveBatch } from '../../store/save-batch.ts';
 import type { Store } from '../../store/store.ts';
@@ -122,13 +122,13 @@ class Episodes {
 }
 
 /**
- * Compares a stream's latest events with its past, and stores an episode for each hour of each departure. All follows
- * from what is stored, so neither the order of the events nor a kill matters. The caller holds the stream's lock.
+ * Compares a stream's latest events with its past, and stores and returns an episode for each hour of each departure.
+ * All follows from what is stored, so neither the order of the events nor a kill matters. The caller holds the stream's lock.
  */
-export async function watchStream(store: Store, repo: string, options: WatchOptions): Promise<void> {
+export async function watchStream(store: Store, repo: string, options: WatchOptions): Promise<JobKey[]> {
   const sql = await store.postgres();
   const since = (await streamNamed(sql, repo))?.unwatchedSince;
-  if (!since) return;
+  if (!since) return [];
   const catalogue = await Catalogue.of(store, repo);
   const episodes = new Episodes(store, repo, catalogue, options, await failedJobsOf(store.clickhouse, repo));
   const picture = await pictureOf(store, repo, since, catalogue);
@@ -145,4 +145,5 @@ export async function watchStream(store: Store, repo: string, options: WatchOpti
   const jobs = episodes.added.map((episode) => ({ ...NO_FILES, ...episode, slot: batch.endJob() }));
   await saveBatch(store, batch, jobs).finally(() => batch.discard());
   await markWatched(sql, repo);
+  return jobs.map(({ job }) => job);
 }
