@@ -1,11 +1,12 @@
 // Plants five new kinds and one surge late in 100,000 routine events, and counts what the built command raises.
-// Usage: npm run bench:events -- [--seeds 101,102] [--only NAME]
+// Usage: npm run bench:events -- [--seeds 201,202] [--only NAME]
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { Random } from '../src/example/random.ts';
+import { openStore } from '../src/store/store.ts';
 import { FORMATS, plantedStream, score } from '../test/support/event-streams.ts';
 
 const EVENTS = 100_000;
@@ -33,7 +34,7 @@ const SHAPES = {
 };
 
 const { values } = parseArgs({
-  options: { seeds: { type: 'string', default: '101,102,103' }, only: { type: 'string' } },
+  options: { seeds: { type: 'string', default: '201,202,203' }, only: { type: 'string' } },
 });
 
 function ordered(events, order, seed) {
@@ -45,15 +46,19 @@ function ordered(events, order, seed) {
     .map(([, event]) => event);
 }
 
-function trial({ format = 'jsonl', order, reads = [1], ...shape }, seed) {
+async function resultsIn(data) {
+  const store = await openStore(data, { holder: 'the benchmark', timeoutMs: 0 });
+  try {
+    const rows = await (await store.postgres()).query('SELECT finding FROM issues');
+    const [{ stored }] = await store.clickhouse.rows('SELECT count() AS stored FROM log_lines');
+    return { findings: rows.map(({ finding }) => finding), stored };
+  } finally {
+    await store.close();
+  }
+}
+
+async function trial({ format = 'jsonl', order, reads = [1], ...shape }, seed) {
   const folder = mkdtempSync(join(tmpdir(), 'culprit-events-'));
-  const culprit = (...args) =>
-    execFileSync(process.execPath, ['dist/cli.js', ...args.map(String), '--json', '--data', join(folder, 'data')], {
-      env: { ...process.env, CULPRIT_MODELS: 'none' },
-      encoding: 'utf8',
-    })
-      .split('\n')
-      .flatMap((row) => (row ? [JSON.parse(row)] : []));
   try {
     const stream = plantedStream({ ...shape, seed, events: EVENTS });
     const lines = FORMATS[format](ordered(stream.events, order, seed));
@@ -64,11 +69,12 @@ function trial({ format = 'jsonl', order, reads = [1], ...shape }, seed) {
       appendFileSync(file, `${lines.slice(written, until).join('\n')}\n`);
       written = until;
       const started = performance.now();
-      culprit('triage', `events:${file}`);
+      execFileSync(process.execPath, ['dist/cli.js', 'triage', `events:${file}`, '--data', join(folder, 'data')], {
+        env: { ...process.env, CULPRIT_MODELS: 'none' },
+      });
       seconds = (performance.now() - started) / 1000;
     }
-    const findings = culprit('issues').map(({ id }) => culprit('issues', 'show', id)[0].finding);
-    const [{ stored }] = culprit('sql', 'SELECT count() AS stored FROM log_lines');
+    const { findings, stored } = await resultsIn(join(folder, 'data'));
     return {
       ...score(stream, findings),
       planted: stream.planted.length,
@@ -84,12 +90,13 @@ console.log(
   '| stream | planted raised | routine raised | raised twice | events lost or doubled | seconds |\n|---|---|---|---|---|---|',
 );
 for (const [name, shape] of Object.entries(SHAPES).filter(([each]) => new RegExp(values.only ?? '').test(each))) {
-  const trials = values.seeds.split(',').map((seed) => {
-    const result = trial(shape, Number(seed));
+  const trials = [];
+  for (const seed of values.seeds.split(',')) {
+    const result = await trial(shape, Number(seed));
     for (const fault of ['missed', 'routine', 'doubled'])
       for (const what of result[fault]) console.error(`  ${name}, seed ${seed}, ${fault}: ${what}`);
-    return result;
-  });
+    trials.push(result);
+  }
   const sum = (of) => trials.reduce((all, each) => all + of(each), 0);
   const planted = sum((each) => each.planted);
   const cells = [

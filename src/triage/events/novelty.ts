@@ -10,7 +10,7 @@ const BY_CHANCE = 0.001;
 const BRIEF = 0.01;
 /** By then, each weekly job has run. */
 const LONG_PAST_MS = 8 * DAY_MS;
-/** A stream in whose middle this many rare kinds first showed will go on bringing them. */
+/** A stream in whose middle this many kinds showed only once or twice will go on bringing them. */
 const STRAGGLERS = 3;
 /** Where they make up this share of the events, the messages are free text, and not even a lone error is news. */
 const FREE_TEXT = 0.005;
@@ -43,7 +43,8 @@ export function isNew(tally: Tally, { tallies, all, learnsUntil }: Picture): boo
     return tallies.some((other) => other !== tally && !other.isOld && test(other) && ++found >= least);
   };
   const [from, until] = [all.timeOf(past / 4), all.timeOf(past * 0.75)];
-  const isStraggler = (other: Tally): boolean => bornAt(other) > from && bornAt(other) <= until;
+  const isStraggler = (other: Tally): boolean =>
+    other.series.total < FEW && bornAt(other) > from && bornAt(other) <= until;
   const tooMany = isError ? Math.max(STRAGGLERS * 3, past * FREE_TEXT) : STRAGGLERS;
   if (series.total < FEW && areThere(tooMany, isStraggler)) return false;
   if (since <= LATE || (born - all.start >= LONG_PAST_MS && occasions < FEW && since <= 1 - LATE)) return true;
