@@ -29,5 +29,6 @@ it('a cluster is sent replicated tables and writes by quorum, in statements that
   expect(new Set(parsed.join().match(/\w*MergeTree/g))).toEqual(
     new Set(['ReplicatedMergeTree', 'ReplicatedAggregatingMergeTree']),
   );
-  expect(sent.filter(({ sql }) => sql.startsWith('INSERT'))).toMatchObject([{ quorum: 'auto' }]);
+  const inserts = sent.filter(({ sql }) => sql.startsWith('INSERT'));
+  expect(new Set(inserts.map(({ quorum }) => quorum))).toEqual(new Set(['auto']));
 });
