@@ -116,6 +116,13 @@ describe('reading events', () => {
     expect(lines[0]).toContain('pushed with [REDACTED] now');
   });
 
+  it('redacts a card number, and no other long number', () => {
+    const { lines } = read(
+      'time,message,card,order\n2026-03-01,paid with 4111 1111 1111 1111,378282246310005,4111111111111112',
+    );
+    expect(lines[0]).toContain('paid with [REDACTED] card=[REDACTED] order=4111111111111112');
+  });
+
   it('gives back any message that a CSV writer has quoted', () => {
     const message = fc.stringMatching(/^[a-c][a-c ,;"']{0,20}[a-c"]$/);
     fc.assert(

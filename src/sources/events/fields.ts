@@ -1,4 +1,5 @@
 import { BadInput } from '../../logs/bad-input.ts';
+import { withoutCards } from '../../logs/events/cards.ts';
 import { BREAK, type Event, type Level, NO_SOURCE } from '../../logs/events/event.ts';
 import { clip } from '../../logs/line.ts';
 import { isSecretField, REDACTED, safeText } from '../../logs/read/redact.ts';
@@ -66,7 +67,9 @@ export function flatten(value: object, prefix = '', depth = 0): Fields {
 
 /** A carriage return inside a value is no redrawn line, and what stands before it must stay. */
 const oneLine = (text: string): string =>
-  safeText(text.toWellFormed().replace(/\r\n?/g, '\n')).trim().replaceAll('\n', BREAK);
+  withoutCards(safeText(text.toWellFormed().replace(/\r\n?/g, '\n')))
+    .trim()
+    .replaceAll('\n', BREAK);
 
 /** An event whose time has yet to be read. */
 export type Draft = Omit<Event, 'time'> & { when: string };
