@@ -9,6 +9,7 @@ import type { ApiSetting } from './api/endpoint.ts';
 import { answerError } from './errors.ts';
 import { HEADERS } from './headers.ts';
 import type { Monitor } from './monitor.ts';
+import { otlpRoutes } from './otlp.ts';
 import { pageRoutes } from './pages.ts';
 import { sessionRoutes } from './session.ts';
 import { webhookRoutes } from './webhooks.ts';
@@ -50,6 +51,7 @@ export function serverRoutes(setting: Setting & ApiSetting): Hono {
   );
   return workerRoutes(setting)
     .route('/webhooks', webhookRoutes(service, access.webhookSecret))
+    .route('/', otlpRoutes(service))
     .route('/', apiRoutes(setting))
     .all('/mcp', ({ req }) => mcp.fetch(req.raw))
     .route('/', sessionRoutes(access))

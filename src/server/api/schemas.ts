@@ -94,7 +94,11 @@ export const FINDING = z
     issue: z.int(),
     cause: z.string(),
     blame: BLAME,
-    onset: RATES.extend({ time: z.string(), allCauses: RATES }).nullable(),
+    onset: RATES.extend({
+      time: z.string(),
+      allCauses: RATES,
+      perHour: z.object({ before: z.number(), after: z.number() }).optional(),
+    }).nullable(),
     lastGood: z.string().nullable(),
     firstBad: z.string().nullable(),
     differences: z.array(z.object({ fact: z.string(), text: z.string() })),

@@ -1,7 +1,7 @@
 import type { ClickHouse } from './engine.ts';
 
 /** The tables that hold what a job printed. */
-export const TEXT_TABLES = ['log_lines', 'tests'];
+export const TEXT_TABLES = ['log_lines', 'tests', 'events', 'event_counts'];
 
 export interface Table {
   name: string;
