@@ -60,6 +60,7 @@ export const ISSUE = z
     blame: BLAME,
     jobs: z.int(),
     regressed: z.boolean(),
+    inStream: z.boolean().describe('It is in a stream of events, and each of its jobs is an hour in which it showed'),
     closedBy: z.enum(['person', 'passed', 'closed', 'quiet']).nullable(),
     fixCommit: z.string().nullable(),
     pullRequest: z.int().nullable().describe('Set if it was seen on this request alone'),

@@ -53,17 +53,17 @@ interface DetailsProps {
 }
 
 export function Details({ issue, secondsLost, related }: DetailsProps): ReactNode {
-  const { repo, closedBy, fixCommit } = issue;
+  const { repo, closedBy, fixCommit, inStream } = issue;
   const facts: Record<string, ReactNode> = {
     State: closedBy ? CLOSED_BY[closedBy] : 'Open',
     'Fixed in': closedBy && fixCommit && <code>{shortCommit(fixCommit)}</code>,
-    Repository: (
+    [inStream ? 'Stream' : 'Repository']: (
       <Link className="plain" href={withParams('/', { repo })}>
         {repo}
       </Link>
     ),
     'Pull request': issue.pullRequest,
-    'Jobs hit': count(issue.jobs),
+    [inStream ? 'Hours seen' : 'Jobs hit']: count(issue.jobs),
     'CI time lost': secondsLost && duration(secondsLost),
     'First seen': <Ago time={issue.firstSeen} />,
     'Last seen': <Ago time={issue.lastSeen} />,
@@ -80,7 +80,7 @@ export function Details({ issue, secondsLost, related }: DetailsProps): ReactNod
           ) : null,
         )}
       </dl>
-      <Chips title="Jobs" repo={repo} filter="job" names={issue.jobNames} />
+      <Chips title={inStream ? 'Sources' : 'Jobs'} repo={repo} filter="job" names={issue.jobNames} />
       <Chips title="Branches" repo={repo} filter="branch" names={issue.branches} />
       {related.length > 0 && (
         <section>

@@ -1,7 +1,7 @@
 import { ArrowRight, GitCommitHorizontal, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Finding, Issue } from '../../api/types.ts';
-import { capital, dollars, moment, percent, shortCommit } from '../../lib/format.ts';
+import { capital, count, dollars, moment, percent, shortCommit } from '../../lib/format.ts';
 import { Badge } from '../../ui/badges.tsx';
 import { CopyButton } from '../../ui/fields.tsx';
 import { Card, Stat } from '../../ui/page.tsx';
@@ -19,11 +19,17 @@ function headlineOf({ title }: Issue, { standing, cause, suspects, differences }
   return rest || 'The history of these jobs points to no cause yet.';
 }
 
-function Standing({ finding: { standing, by, usd }, isFresh }: { finding: Finding; isFresh: boolean }): ReactNode {
-  if (standing === 'code')
-    return (
-      <span role="status">By code, {isFresh ? 'worked out again just now' : 'from the jobs and git history'}</span>
-    );
+function Standing({
+  finding: { standing, by, usd },
+  isFresh,
+  inStream,
+}: {
+  finding: Finding;
+  isFresh: boolean;
+  inStream: boolean;
+}): ReactNode {
+  const history = inStream ? "from the stream's past" : 'from the jobs and git history';
+  if (standing === 'code') return <span role="status">By code, {isFresh ? 'worked out again just now' : history}</span>;
   return (
     <>
       {by} · {dollars(usd)}
@@ -50,7 +56,12 @@ function Onset({ finding: { onset, lastGood, firstBad } }: { finding: Finding })
   return (
     <dl className="stats inset">
       {onset && <Stat name="Onset">{moment(onset.time)}</Stat>}
-      {onset && (
+      {onset?.perHour && (
+        <Stat name="Events an hour">
+          <Change from={count(onset.perHour.before)} to={<span className="bad">{count(onset.perHour.after)}</span>} />
+        </Stat>
+      )}
+      {onset && !onset.perHour && (
         <Stat name="Failure rate">
           <Change
             from={percent(onset.allCauses.rateBefore)}
@@ -91,7 +102,11 @@ export function FindingCard({ issue, finding, latestTry }: FindingProps): ReactN
     Notes: notes.join('\n'),
   }).filter(([, text]) => text);
   return (
-    <Card title="Finding" note={<Standing finding={finding} isFresh={latestTry !== undefined} />} className="finding">
+    <Card
+      title="Finding"
+      note={<Standing finding={finding} isFresh={latestTry !== undefined} inStream={issue.inStream} />}
+      className="finding"
+    >
       <div className="card-body">
         <p className={`headline ${headline.length > LONG_HEADLINE ? 'long' : ''}`}>{headline}</p>
         {suspects.map(({ commit, subject, why }) => (

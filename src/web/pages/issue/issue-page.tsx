@@ -65,8 +65,8 @@ export function IssuePage({ id }: { id: string }): ReactNode {
                 <h1 className={issue.title.length > LONG_TITLE ? 'long' : undefined}>{issue.title}</h1>
                 <p>
                   <StateBadge issue={issue} />
-                  <BlameBadge blame={issue.blame} isAlone />
-                  {BLAMES[issue.blame].meaning}
+                  {!issue.inStream && <BlameBadge blame={issue.blame} isAlone />}
+                  {issue.inStream ? 'In a stream of events' : BLAMES[issue.blame].meaning}
                 </p>
               </div>
               <div className="stack">
@@ -74,7 +74,7 @@ export function IssuePage({ id }: { id: string }): ReactNode {
                 <FindingCard issue={issue} finding={finding} latestTry={investigation.data} />
                 {activity?.fix && <FixCard path={path} fix={activity.fix} />}
                 {liveTrace?.length ? traceCard : null}
-                <RateCard query={rate} onset={finding?.onset} />
+                {!issue.inStream && <RateCard query={rate} onset={finding?.onset} />}
                 <Evidence repo={issue.repo} evidence={finding?.evidence ?? []} />
                 {liveTrace?.length ? null : traceCard}
                 {symptoms.length > 1 && <Symptoms repo={issue.repo} symptoms={symptoms} />}
