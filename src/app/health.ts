@@ -9,6 +9,7 @@ import {
   workflowDays,
 } from '../store/clickhouse/health.ts';
 import { flakyTests } from '../store/postgres/reports.ts';
+import { streamNames } from '../store/postgres/streams.ts';
 import type { Store } from '../store/store.ts';
 import { DAY_MS, groupBy } from '../triage/history.ts';
 
@@ -48,14 +49,16 @@ export async function healthOf(
   { repo = '', days: length }: { repo?: string | undefined; days: number },
 ): Promise<Health> {
   const { clickhouse } = store;
-  const to = (await lastDay(clickhouse, repo)) ?? dayOf(Date.now());
+  const sql = await store.postgres();
+  const where = { repo, streams: await streamNames(sql) };
+  const to = (await lastDay(clickhouse, where)) ?? dayOf(Date.now());
   const days = Array.from({ length }, (_, at) => dayOf(Math.max(0, Date.parse(to) - (length - 1 - at) * DAY_MS)));
-  const scope = { repo, from: days[0] as string, to };
+  const scope = { ...where, from: days[0] as string, to };
   const [rows, slowSteps, retried, flaky] = await Promise.all([
     workflowDays(clickhouse, scope),
     slowestSteps(clickhouse, scope, LISTED),
     retriedTests(clickhouse, scope, LISTED),
-    store.postgres().then((sql) => flakyTests(sql, scope, LISTED)),
+    flakyTests(sql, scope, LISTED),
   ]);
   const workflows = [...groupBy(rows, (row) => `${row.repo}\n${row.workflow}`).values()]
     .map((own) => ({ own, ...(own[0] as WorkflowDay), ...tallyOf(own) }))

@@ -89,6 +89,8 @@ describe.each(POSTGRES ? ['embedded', 'on servers'] : ['embedded'])('what the pa
     const search = async (text) => (await server.get(`/api/jobs/red/search?q=${encodeURIComponent(text)}`)).lines;
     expect([await search('(IN $)'), await search('c.st'), await search('\\')]).toEqual([[4, 7, 10], [], []]);
 
+    writeFiles(project.folder, { 'app.jsonl': '{"time":"2026-03-09T00:00:00Z","message":"no job of CI"}\n' });
+    await project.json('triage', 'events:app.jsonl');
     const health = await server.get('/api/ci-health?days=2');
     expect(health).toMatchObject({
       days: ['2026-03-02', '2026-03-03'],

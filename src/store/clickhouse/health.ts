@@ -1,15 +1,18 @@
 import type { ClickHouse } from './engine.ts';
 
-/** Whole days in UTC, as `2026-03-08`, in one repository or all. */
-export type Scope = { repo: string; from: string; to: string };
+/** Whole days in UTC, as `2026-03-08`, in one repository or all. Streams of events are no CI, and are left out. */
+export type Scope = { repo: string; streams: string[]; from: string; to: string };
 
-const IN_REPO = "({repo:String} = '' OR repo = {repo:String})";
+const IN_REPO = "({repo:String} = '' OR repo = {repo:String}) AND NOT has({streams:Array(String)}, repo)";
 const IN_SCOPE = `${IN_REPO} AND day BETWEEN {from:Date} AND {to:Date}`;
 
 /** The last day on which a job ran. */
-export async function lastDay(clickhouse: ClickHouse, repo: string): Promise<string | undefined> {
+export async function lastDay(
+  clickhouse: ClickHouse,
+  where: Pick<Scope, 'repo' | 'streams'>,
+): Promise<string | undefined> {
   const query = `SELECT day FROM outcome_counts WHERE ${IN_REPO} ORDER BY day DESC LIMIT 1`;
-  return (await clickhouse.rows<{ day: string }>(query, { repo }))[0]?.day;
+  return (await clickhouse.rows<{ day: string }>(query, where))[0]?.day;
 }
 
 export interface Tally {

@@ -23,3 +23,7 @@ export async function markUnwatched(sql: Sql, repo: string, since: number, names
 export async function markWatched(sql: Sql, repo: string): Promise<void> {
   await sql.query('UPDATE streams SET unwatched_since = NULL WHERE repo = $1', [repo]);
 }
+
+export async function streamNames(sql: Sql): Promise<string[]> {
+  return (await sql.query<{ repo: string }>('SELECT repo FROM streams')).map(({ repo }) => repo);
+}

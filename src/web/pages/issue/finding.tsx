@@ -9,14 +9,15 @@ import { Card, Stat } from '../../ui/page.tsx';
 const LONG_HEADLINE = 160;
 
 /** Code's cause begins with the issue's title and goes on to the suspect, both of which the page shows already. */
-function headlineOf({ title }: Issue, { standing, cause, suspects, differences }: Finding): string {
+function headlineOf({ title, inStream }: Issue, { standing, cause, suspects, differences }: Finding): string {
   if (standing === 'verified') return cause;
   if (suspects.length > 0)
     return `${suspects.length > 1 ? 'One of these commits' : 'This commit'} most likely broke it`;
   const stated = title.replace(/[.:]$/, '');
   const rest = cause.startsWith(stated) ? cause.slice(stated.length).replace(/^\.\s*/, '') : cause;
-  if (differences[0] && rest.includes(differences[0].text)) return `The failing jobs differ in ${differences[0].fact}.`;
-  return rest || 'The history of these jobs points to no cause yet.';
+  if (!inStream && differences[0] && rest.includes(differences[0].text))
+    return `The failing jobs differ in ${differences[0].fact}.`;
+  return rest || (inStream ? cause : 'The history of these jobs points to no cause yet.');
 }
 
 function Standing({
