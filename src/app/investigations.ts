@@ -61,18 +61,6 @@ async function owedOn(store: Store, { id }: Issue): Promise<Investigated | undef
   return conclusion?.isOwed ? { conclusion, trace: await traceOf<Step>(sql, id) } : undefined;
 }
 
-async function withModels(
-  store: Store,
-  investigator: Investigator,
-  subject: Subject,
-  byName: boolean,
-): Promise<Investigated> {
-  const owed = await owedOn(store, subject.issue);
-  return withLiveTrace(await store.postgres(), subject.issue.id, (onTrace) =>
-    investigator.investigate(subject, { byName, owed, onTrace }),
-  );
-}
-
 async function settingOf(store: Store, cascade: Cascade, checkout: string | undefined): Promise<Setting> {
   return { store, checkouts: await Checkouts.open(store, checkout), cascade };
 }
@@ -86,15 +74,18 @@ export async function investigate(
   const setting = await settingOf(store, investigator.cascade, checkout);
   const subject = await subjectOf(setting, id);
   if (!investigator.hasModels) return subject;
-  const { conclusion, trace } = await withModels(store, investigator, subject, true);
-  // A try that came to nothing doesn't replace a verified finding.
-  const isWorse = subject.finding.standing === 'verified' && conclusion.standing !== 'verified';
-  if (!isWorse) return conclude(setting, subject.issue, conclusion, trace);
-  const { faults, usd } = conclusion;
-  return {
-    issue: subject.issue,
-    finding: { ...subject.finding, faults, usd },
-  };
+  return withLiveTrace(await store.postgres(), subject.issue.id, async (onTrace) => {
+    const owed = await owedOn(store, subject.issue);
+    const { conclusion, trace } = await investigator.investigate(subject, { byName: true, owed, onTrace });
+    // A try that came to nothing doesn't replace a verified finding.
+    const isWorse = subject.finding.standing === 'verified' && conclusion.standing !== 'verified';
+    if (!isWorse) return conclude(setting, subject.issue, conclusion, trace);
+    const { faults, usd } = conclusion;
+    return {
+      issue: subject.issue,
+      finding: { ...subject.finding, faults, usd },
+    };
+  });
 }
 
 /** A finding from the user's own agent goes through the same checks. Only a verified one is kept. */
@@ -134,9 +125,15 @@ export async function investigateWaiting(
     const conclusion = await sql.locked(locksOn('investigate', [issue.id]), async () => {
       // Another process may have investigated it meanwhile, or an earlier finding merged it away.
       if (!(await waiting()).includes(issue.id)) return undefined;
-      const done = await withModels(store, investigator, subject, false);
-      await conclude(setting, issue, done.conclusion, done.trace);
-      return done.conclusion;
+      return withLiveTrace(sql, issue.id, async (onTrace) => {
+        const done = await investigator.investigate(subject, {
+          byName: false,
+          owed: await owedOn(store, issue),
+          onTrace,
+        });
+        await conclude(setting, issue, done.conclusion, done.trace);
+        return done.conclusion;
+      });
     });
     if (conclusion?.isOwed)
       return { issues: subjects.slice(at).map(({ issue }) => issue.id), why: conclusion.faults.join('; ') };

@@ -5,7 +5,10 @@ import type { Sql } from '../store/postgres/sql.ts';
 const HEARTBEAT_SECONDS = 5;
 const SILENT_SECONDS = 4 * HEARTBEAT_SECONDS;
 
-/** Runs an investigation with its steps on view to every process. Failing to show them never fails the work. */
+/**
+ * Runs an investigation with its steps on view to every process. `work` must also save the finding, since a page reads
+ * that as soon as the steps are gone. Failing to show them never fails the work.
+ */
 export async function withLiveTrace<T>(
   sql: Sql,
   issue: number,
