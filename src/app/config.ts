@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
-import { defaultDataFolder } from '../decide/folder.ts';
+import { defaultDataFolder, formatOf } from '../decide/folder.ts';
 import type { Servers } from '../store/store.ts';
 import { Refusal } from './errors.ts';
 
 const DEFAULT_LOCK_SECONDS = 30;
+const DEFAULT_SWEEP_SECONDS = 300;
 const MAX_RETENTION_DAYS = 36_500;
 
 type Env = NodeJS.ProcessEnv;
@@ -42,10 +43,12 @@ function switchIn(env: Env, name: string): boolean {
   throw new Refusal(`${name} must be true or false, not "${text}".`);
 }
 
-/** Flags win over the environment. */
+/** Flags win over the environment. A newer release's folder is refused here, before any command writes to it. */
 export function loadConfig(flags: { data?: string | undefined }, env = process.env): Config {
+  const dataFolder = flags.data ? resolve(flags.data) : defaultDataFolder(env);
+  formatOf(dataFolder);
   return {
-    dataFolder: flags.data ? resolve(flags.data) : defaultDataFolder(env),
+    dataFolder,
     lockTimeoutMs: (numberIn(env, 'CULPRIT_LOCK_TIMEOUT', 'seconds', 0) ?? DEFAULT_LOCK_SECONDS) * 1000,
   };
 }
@@ -73,3 +76,6 @@ export function loadRetention(env = process.env): number | undefined {
   const days = numberIn(env, 'CULPRIT_RETENTION_DAYS', 'days', 1);
   return days && Math.min(Math.ceil(days), MAX_RETENTION_DAYS);
 }
+
+export const loadSweepSeconds = (env = process.env): number =>
+  numberIn(env, 'CULPRIT_SWEEP_SECONDS', 'seconds', 1) ?? DEFAULT_SWEEP_SECONDS;

@@ -16,6 +16,7 @@ const load = {
   sql: () => import('./commands/sql.ts'),
   decide: () => import('./commands/decide.ts'),
   review: () => import('./commands/review.ts'),
+  doctor: () => import('./commands/doctor.ts'),
   reports: () => import('./commands/reports.ts'),
 };
 
@@ -165,6 +166,11 @@ export function buildProgram(): Command {
     .option(...CHECKOUT)
     .action(async (_, command) => (await load.mcp()).run(command.optsWithGlobals()));
   addServiceCommands(program);
+  program
+    .command('doctor')
+    .description('check the configuration, stores, models and tokens, and say what to fix; spends nothing')
+    .argument('[repo...]', 'repositories to try the token on, such as github:owner/repo')
+    .action(async (repos, _, command) => (await load.doctor()).run(repos, command.optsWithGlobals()));
   program
     .command('example')
     .description("triage two weeks of a made-up project's CI")

@@ -4,7 +4,7 @@ import type { EmbeddingSource } from '../models/embedding-files.ts';
 import type { Billing } from '../models/model.ts';
 import type { Prices } from '../models/prices.ts';
 import type { AskPerson } from './climb.ts';
-import { decisionsFolder, defaultDataFolder } from './folder.ts';
+import { decisionsFolder, defaultDataFolder, formatOf } from './folder.ts';
 import type { TierSpec } from './tiers/hosted.ts';
 
 /** A tier that isn't named is skipped, so with no options nothing is sent anywhere and nothing is spent. */
@@ -30,7 +30,10 @@ export interface CascadeOptions {
   onNotice?: ((message: string) => void) | undefined;
 }
 
-export const folderOf = ({ data = defaultDataFolder() }: CascadeOptions): string => decisionsFolder(data);
+export function folderOf({ data = defaultDataFolder() }: CascadeOptions): string {
+  formatOf(data);
+  return decisionsFolder(data);
+}
 
 export const billingOf = (options: CascadeOptions): Billing => ({
   budget: new DailyBudget(join(folderOf(options), 'spend'), options.dayUsd, options.sharedSpending),

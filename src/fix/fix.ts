@@ -13,7 +13,7 @@ import { type Named, recipeFor } from './recipe.ts';
 import { byFormatter, byModels, byRevert, type Remedy, type Work } from './remedies.ts';
 import { type Reproduction, reproduce } from './reproduce.ts';
 import { briefly, type Overseer, Runner } from './running/runner.ts';
-import { Sandbox } from './running/sandbox.ts';
+import { SANDBOX_NEEDS, Sandbox } from './running/sandbox.ts';
 import { gistOf } from './same-symptom.ts';
 import { Trials } from './trials.ts';
 
@@ -56,9 +56,7 @@ async function sandboxFor(worktree: Worktree, { hidden, overseer, journal }: Fix
   if (typeof sandbox !== 'string') return sandbox;
   const why = `No sandbox can start: ${safeText(sandbox)}.`;
   if (!overseer.confirm)
-    throw new Stop(
-      `${why} On Linux it needs bubblewrap, socat and user namespaces. In a terminal, you are asked before each command instead.`,
-    );
+    throw new Stop(`${why} ${SANDBOX_NEEDS} In a terminal, you are asked before each command instead.`);
   journal.note(`${why} You will be asked before each command.`);
   return undefined;
 }

@@ -50,23 +50,25 @@ async function download(url: string, target: string, onDownload?: EmbeddingSourc
   }
 }
 
-async function fetchOnce(model: string, { cache, onDownload }: EmbeddingSource): Promise<string> {
+/** Where the model is kept, and the address of each file that is not there yet. */
+export function embeddingPlace(source: EmbeddingSource): { folder: string; missing: { name: string; url: string }[] } {
+  const model = source.model || DEFAULT_EMBEDDING_MODEL;
+  if (existsSync(model)) return { folder: model, missing: [] };
   if (!/^\w[\w.-]*\/\w[\w.-]*$/.test(model)) throw new Error(`${model} is neither a folder nor a model on the hub`);
   const revision = model === DEFAULT_EMBEDDING_MODEL ? DEFAULT_REVISION : 'main';
-  const root = cache || process.env.CULPRIT_CACHE || envPaths('culprit', { suffix: '' }).cache;
+  const root = source.cache || process.env.CULPRIT_CACHE || envPaths('culprit', { suffix: '' }).cache;
   const folder = join(root, model, revision);
   const hub = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
-  for (const name of ['tokenizer_config.json', 'tokenizer.json', WEIGHTS[0]]) {
-    if (existsSync(join(folder, name))) continue;
-    const url = `${hub}/${model}/resolve/${revision}/${name}`;
-    await download(url, join(folder, name), name === WEIGHTS[0] ? onDownload : undefined);
-  }
-  return folder;
+  const missing = ['tokenizer_config.json', 'tokenizer.json', WEIGHTS[0]]
+    .filter((name) => !existsSync(join(folder, name)))
+    .map((name) => ({ name, url: `${hub}/${model}/resolve/${revision}/${name}` }));
+  return { folder, missing };
 }
 
 export async function embeddingFiles(source: EmbeddingSource): Promise<EmbeddingFiles> {
-  const model = source.model || DEFAULT_EMBEDDING_MODEL;
-  const folder = existsSync(model) ? model : await fetchOnce(model, source);
+  const { folder, missing } = embeddingPlace(source);
+  for (const { name, url } of missing)
+    await download(url, join(folder, name), name === WEIGHTS[0] ? source.onDownload : undefined);
   const path = WEIGHTS.map((name) => join(folder, name)).find((candidate) => existsSync(candidate));
   if (!path) throw new Error(`${folder} has no ${WEIGHTS[1]}`);
   const json = async (name: string): Promise<object> => JSON.parse(await readFile(join(folder, name), 'utf8'));

@@ -27,7 +27,7 @@ const PROVIDERS = {
     url: 'https://api.typesafe.ai/v1',
   },
 };
-type ProviderName = keyof typeof PROVIDERS;
+export type ProviderName = keyof typeof PROVIDERS;
 
 export function nameOf({ model }: ModelSpec): { provider: string; name: string } {
   if (typeof model !== 'string') return { provider: model.provider.replace(/\..*/, ''), name: model.modelId };
@@ -44,7 +44,7 @@ function withVersion(url: string, provider: string): string {
   return isComplete ? base : `${base}/v1`;
 }
 
-function addressOf(spec: ModelSpec, provider: ProviderName): { baseURL: string; apiKey: string } {
+export function addressOf(spec: ModelSpec, provider: ProviderName): { baseURL: string; apiKey: string } {
   const usual = PROVIDERS[provider];
   const fromEnvironment = (names: string[]): string | undefined => names.map((name) => process.env[name]).find(Boolean);
   const keys = spec.keyVariable ? [spec.keyVariable] : spec.baseUrl ? [] : usual.keys;

@@ -1,5 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { FORMAT_FILE } from '../decide/folder.ts';
 import { type Content, contentOf, fileContent, peek } from './content.ts';
 import { type JobDetails, Skipped, type SourceItem } from './job-input.ts';
 import { asBadInput, Problem, problemWith } from './problem.ts';
@@ -115,7 +116,7 @@ async function listFiles(root: string, folder: string, problems: Problem[]): Pro
     problems.push(problemWith(join(root, folder), asBadInput(error)));
     return [];
   });
-  if (entries.some(({ name }) => name === 'culprit-format')) return [];
+  if (entries.some(({ name }) => name === FORMAT_FILE)) return [];
   const files: string[][] = [];
   for (const entry of entries.filter(({ name }) => !HIDDEN.test(name))) {
     const path = join(folder, entry.name);

@@ -1,7 +1,7 @@
 import { readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { StoreError } from './store-error.ts';
+import { InUse } from './store-error.ts';
 
 const POLL_MS = 100;
 /** A note is empty for an instant while it is written. One that stays empty was left by a kill. */
@@ -65,7 +65,7 @@ export async function lockFolder<T, Door>(
     }
     if (claimed) await rm(note, { force: true });
     if (timedOut) {
-      throw new StoreError(
+      throw new InUse(
         `${folder} is in use by ${holder ?? 'another process'}. Wait for it, or name another folder with --data.`,
       );
     }

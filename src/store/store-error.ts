@@ -6,6 +6,9 @@ export class StoreError extends Error {
 /** A server is down, which is no fault of the request. */
 export class Unreachable extends StoreError {}
 
+/** Another process has the data folder. */
+export class InUse extends StoreError {}
+
 /** Names the server without its password. */
 export function unreachable(variable: string, url: string, error: unknown): Unreachable {
   const { message, code } = error as NodeJS.ErrnoException;

@@ -1,6 +1,13 @@
 import { pino } from 'pino';
 import { cascadeOptions } from '../../app/cascade.ts';
-import { type Answering, loadAnswering, loadConfig, loadRetention, loadServers, numberIn } from '../../app/config.ts';
+import {
+  type Answering,
+  loadAnswering,
+  loadConfig,
+  loadRetention,
+  loadServers,
+  loadSweepSeconds,
+} from '../../app/config.ts';
 import { Refusal } from '../../app/errors.ts';
 import { Pipeline } from '../../app/pipeline.ts';
 import { Service } from '../../app/service/service.ts';
@@ -17,7 +24,6 @@ import { printJson } from '../output.ts';
 import { withStore } from '../session.ts';
 import { stopSignal } from '../signals.ts';
 
-const DEFAULT_SWEEP_SECONDS = 300;
 /** The longest that a timer can wait. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -88,7 +94,7 @@ function requireServers(what: string): void {
 
 export function serve(repos: string[], flags: Flags & { port: number; work: boolean }): Promise<void> {
   const addresses = repos.map(addressOf);
-  const sweepSeconds = numberIn(process.env, 'CULPRIT_SWEEP_SECONDS', 'seconds', 1) ?? DEFAULT_SWEEP_SECONDS;
+  const sweepSeconds = loadSweepSeconds();
   if (!flags.work) requireServers('--no-work');
   return runService(flags, 'serve', async (running) => {
     const { service, access, onStop } = running;

@@ -2,7 +2,7 @@ import type { Experimental_DecisionQuestion as WireQuestion } from 'ai';
 import { ModelFailure } from '../../models/failure.ts';
 import { type Billing, Model } from '../../models/model.ts';
 import { estimateTokens } from '../../models/prices.ts';
-import type { DeciderClient, ModelSpec } from '../../models/providers.ts';
+import { type DeciderClient, type ModelSpec, nameOf } from '../../models/providers.ts';
 import { type Distribution, descriptionOf, labelsOf } from '../answers.ts';
 import { MAX_OPTIONS, OTHER, type Question } from '../question.ts';
 import type { Asking, Reply, Tier } from './tier.ts';
@@ -44,12 +44,17 @@ function distributionOf(question: Question, answers: WireAnswer[]): Distribution
   return names.map((name) => answers.reduce((sum, answer) => sum + (answer.probabilities?.[name] ?? Number.NaN), 0));
 }
 
+export function refuseUnfitDecider(spec: ModelSpec): void {
+  const { name } = nameOf(spec);
+  if (/^jev-(?:latest|preview)$/.test(name))
+    throw new TypeError(`Pin the decider to a version, such as jev-1.14.0, not ${name}.`);
+  if (spec.teaches) throw new TypeError("The decider's answers may not teach the local tier.");
+}
+
 /** Jev, or any server with its API. Its terms forbid training on its answers, so it never teaches. */
 export function deciderTier(spec: ModelSpec, billing: Billing): Tier {
   const model = new Model<DeciderClient>(spec, billing, TIMEOUT_MS);
-  if (/^jev-(?:latest|preview)$/.test(model.name))
-    throw new TypeError(`Pin the decider to a version, such as jev-1.14.0, not ${model.name}.`);
-  if (spec.teaches) throw new TypeError("The decider's answers may not teach the local tier.");
+  refuseUnfitDecider(spec);
   const limit = spec.contextTokens ?? CONTEXT_TOKENS;
 
   async function ask({ state, questions, ...allowance }: Asking): Promise<Reply> {

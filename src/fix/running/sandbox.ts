@@ -13,6 +13,8 @@ const SECRETS_AT_HOME =
   .bashrc .zshrc .profile .bash_profile .zshenv .bash_history .zsh_history .password-store .local/share/keyrings .mozilla
   .cache/huggingface/token Library/Keychains`.split(/\s+/);
 
+export const SANDBOX_NEEDS = 'On Linux it needs bubblewrap, socat and user namespaces.';
+
 export interface Confinement extends Places {
   /** Inside the worktree, and still closed to writing. */
   readOnly: string[];

@@ -3,7 +3,7 @@ import type { ClickHouse } from './engine.ts';
 import { tables } from './migrations/001-tables.ts';
 
 /** Append only. ClickHouse has no transactions, so each statement must be harmless to run again after a kill. */
-const MIGRATIONS: string[][] = [tables];
+export const MIGRATIONS: string[][] = [tables];
 
 export async function migrateClickHouse(clickhouse: ClickHouse): Promise<void> {
   await clickhouse.run('CREATE TABLE IF NOT EXISTS migrations (version UInt32) ENGINE = MergeTree ORDER BY version');

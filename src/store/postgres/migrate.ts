@@ -7,7 +7,7 @@ import { fixes } from './migrations/005-fixes.ts';
 import type { Postgres } from './sql.ts';
 
 /** Append only. */
-const MIGRATIONS: string[] = [triage, decisions, investigations, service, fixes];
+export const MIGRATIONS: string[] = [triage, decisions, investigations, service, fixes];
 
 export const MIGRATING = "SELECT pg_advisory_xact_lock(hashtext('culprit migrations'))";
 
