@@ -5,6 +5,7 @@ export function seeded(seed) {
   let draws = 0;
   const fraction = () => createHash('sha256').update(`${seed} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
   return {
+    fraction,
     chance: (probability) => fraction() < probability,
     integer: (low, high) => low + Math.floor(fraction() * (high - low + 1)),
     shuffled: (items) =>
