@@ -8,7 +8,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { CONTENTS } from '../../test/support/contents.mjs';
 import { scriptedModel } from '../scripted-model.mjs';
 
-const CLI = resolve(process.env.BENCH_CLI ?? 'dist/cli.js');
+const CLI = resolve('dist/cli.js');
 const TOOLS = resolve('test/fixtures/tools');
 /** A run that takes this long is stuck. */
 const STUCK_MS = 300_000;
@@ -55,7 +55,14 @@ await whole(['example', 'example'], join(scratch, 'example/data'));
 const reports = readdirSync(TOOLS).filter((name) => name.endsWith('.xml'));
 const rows = reports.map((name, at) => {
   const files = { log: join(TOOLS, name.replace('.xml', '.log')), junit: [join(TOOLS, name)] };
-  return { id: name, repo: 'acme/tools', job: name.split('.')[0], status: 'failed', time: 1_772_000_000 + at, ...files };
+  return {
+    id: name,
+    repo: 'acme/tools',
+    job: name.split('.')[0],
+    status: 'failed',
+    time: 1_772_000_000 + at,
+    ...files,
+  };
 });
 writeFileSync(join(scratch, 'tools.jsonl'), rows.map((row) => JSON.stringify(row)).join('\n'));
 

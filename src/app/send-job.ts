@@ -3,10 +3,11 @@ import { basename } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { createGzip } from 'node:zlib';
-import { type Bytes, splitLines } from '../logs/read/decode.ts';
+import type { Bytes } from '../logs/read/decode.ts';
 import { parseJUnit, type TestResult } from '../logs/read/junit.ts';
 import { Redactor, redactText } from '../logs/read/redact.ts';
 import { visibleText } from '../logs/read/terminal.ts';
+import { wholeLines } from '../logs/read/whole-lines.ts';
 import { type CiFields, fieldsFromCi } from '../sources/ci-variables.ts';
 import { contentOf, fileContent } from '../sources/content.ts';
 import { Checkout } from '../sources/git.ts';
@@ -26,15 +27,24 @@ export interface JobToSend {
   onProblem(problem: Problem): void;
 }
 
-/** A line with no secret goes as it is, with its CI system's marks. */
-async function* redactedLog(bytes: Bytes): AsyncGenerator<string> {
+/** A line with no secret goes as it is, with its CI system's marks. So does what was read before a fault. */
+async function* redactedLog(bytes: Bytes, onFault: (error: unknown) => void): AsyncGenerator<string> {
   const redactor = new Redactor();
   const redacted = (raw: string): string => {
     const visible = visibleText(raw);
     const safe = redactor.redact(visible);
     return safe === visible && (raw === visible || redactText(raw) === raw) ? raw : safe;
   };
-  for await (const lines of splitLines(bytes)) yield `${lines.map(redacted).join('\n')}\n`;
+  let hasLines = false;
+  try {
+    for await (const lines of wholeLines(bytes)) {
+      yield `${lines.map(redacted).join('\n')}\n`;
+      hasLines = true;
+    }
+  } catch (error) {
+    if (!hasLines) throw error;
+    onFault(error);
+  }
 }
 
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
@@ -57,9 +67,9 @@ async function fieldsOf({ fields, log }: JobToSend): Promise<Record<string, stri
     ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value)),
   } as JobToSend['fields'];
   const checkout = await Checkout.open('.');
-  const repo = all.repo ?? /([^/:]+\/[^/]+?)(?:\.git)?\/?$/.exec((await checkout?.remotes())?.[0] ?? '')?.[1];
+  const repo = all.repo ?? /(?<![^/:])([^/:]+\/[^/]+?)(?:\.git)?\/?$/.exec((await checkout?.remotes())?.[0] ?? '')?.[1];
   const file = log && log !== '-' ? log : undefined;
-  const job = all.job ?? (file && basename(file).replace(/(?:\.(?:log|txt|gz))+$/, ''));
+  const job = all.job ?? (file && basename(file).replace(/(?:\.(?:log|txt|gz)){1,4}$/, ''));
   if (!repo || !job) throw new Refusal(`Name the ${repo ? 'job with --job' : 'repository with --repo'}.`);
   const written = file ? await stat(file).catch(() => undefined) : undefined;
   return {
@@ -80,17 +90,18 @@ async function formOf(job: JobToSend): Promise<FormData> {
   const attach = async (
     field: string,
     path: string,
-    redacted: (bytes: Bytes) => AsyncIterable<string>,
+    redacted: (bytes: Bytes, onFault: (error: unknown) => void) => AsyncIterable<string>,
   ): Promise<void> => {
     const { bytes } = path === '-' ? contentOf(path, -1, () => process.stdin) : fileContent(path, -1);
+    const onFault = (error: unknown): void => job.onProblem(problemWith(path, error));
     try {
       form.append(
         field,
-        new Blob([await buffer(Readable.from(redacted(bytes)).compose(createGzip()))]),
+        new Blob([await buffer(Readable.from(redacted(bytes, onFault)).compose(createGzip()))]),
         basename(path),
       );
     } catch (error) {
-      job.onProblem(problemWith(path, error));
+      onFault(error);
     }
   };
   if (job.log) await attach('log', job.log, redactedLog);
@@ -101,7 +112,7 @@ async function formOf(job: JobToSend): Promise<FormData> {
 
 /** Sends one job to a server, redacted. */
 export async function sendJob(job: JobToSend): Promise<Uploaded> {
-  const url = new URL('api/jobs', job.url.replace(/\/*$/, '/'));
+  const url = new URL('api/jobs', job.url.replace(/(?<!\/)\/*$/, '/'));
   const response = await fetch(url, {
     method: 'POST',
     headers: job.token ? { authorization: `Bearer ${job.token}` } : {},

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 const inGitHubJob = process.env.GITHUB_ACTIONS === 'true';
 
 const defused = (text: string): string =>
-  inGitHubJob ? text.replaceAll('##[', '## [').replace(/^(\s*):(?=:)/gm, '$1: ') : text;
+  inGitHubJob ? text.replaceAll('##[', '## [').replace(/^([^\S\n\r\u2028\u2029]*):(?=:)/gm, '$1: ') : text;
 
 async function write(text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, 'drain');

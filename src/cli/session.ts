@@ -1,4 +1,5 @@
 import { loadConfig, loadServers } from '../app/config.ts';
+import { blamingFullDisk } from '../store/full-disk.ts';
 import { openStore, type Store } from '../store/store.ts';
 import type { GlobalFlags } from './flags.ts';
 import { tell } from './output.ts';
@@ -22,10 +23,10 @@ export async function withStore<T>(
   command: string,
   work: (store: Store) => Promise<T>,
 ): Promise<T> {
-  const store = await openDataFolder(flags, command);
   try {
-    return await work(store);
-  } finally {
-    await store.close();
+    const store = await openDataFolder(flags, command);
+    return await work(store).finally(store.close);
+  } catch (error) {
+    throw await blamingFullDisk(error, loadConfig(flags).dataFolder);
   }
 }

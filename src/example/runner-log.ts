@@ -31,8 +31,8 @@ export class RunnerLog {
     this.#tick(1000, 6000);
     const slowdown = 1 + this.#random.fraction();
     const output = recording
-      .replace(/[\dT_-]+Z(?=-debug-0\.log)/, started)
-      .replace(/\d+\.\d+(?=ms\))|(?<=duration_ms )[\d.]+/g, (ms) => (Number(ms) * slowdown).toFixed(6))
+      .replace(/[\dT_-]{1,40}Z(?=-debug-0\.log)/, started)
+      .replace(/(?<!\d)\d+\.\d+(?=ms\))|(?<=duration_ms )[\d.]+/g, (ms) => (Number(ms) * slowdown).toFixed(6))
       .replace(/(?<=added 1 package in )\w+/, () => `${this.#random.integer(1, 6)}s`);
     for (const line of output.trimEnd().split('\n')) this.print(line);
   }

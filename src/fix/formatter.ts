@@ -4,24 +4,27 @@ import { quoted } from '../loop/shell/words.ts';
 /** A formatter's check, and how to turn it into the command that writes. */
 const CHECKS: [call: RegExp, writing: (call: string) => string][] = [
   [
-    /\bprettier\b(?=.* (?:--check|-c|-l|--list-different)\b)/,
+    /\bprettier\b(?=.{0,2000} (?:--check|-c|-l|--list-different)\b)/,
     (call) => call.replace(/ (?:--check|-c|-l|--list-different)\b/, ' --write'),
   ],
   [
     /\bbiome (?:ci|check|format)\b/,
     (call) => call.replace(/biome \w+/, 'biome format --write').replace(/ --error-on-warnings/, ''),
   ],
-  [/\bgo(?:fmt|fumpt|imports)\b(?=.* -[ld]\b)/, (call) => call.replace(/ -[ld]\b/g, '').replace(/^\S+/, '$& -w')],
   [
-    /\bclang-format\S*(?=.* (?:--dry-run|-n)\b)/,
+    /\bgo(?:fmt|fumpt|imports)\b(?=.{0,2000} -[ld]\b)/,
+    (call) => call.replace(/ -[ld]\b/g, '').replace(/^\S+/, '$& -w'),
+  ],
+  [
+    /\bclang-format\S{0,20}(?=.{0,2000} (?:--dry-run|-n)\b)/,
     (call) => call.replace(/ (?:--dry-run|-n)\b/, ' -i').replace(/ --?Werror\b/, ''),
   ],
   [
-    /(?:\.\/)?\b(?:mvnw?|gradlew?)\b(?=.*spotless:?check)/i,
+    /(?:\.\/)?\b(?:mvnw?|gradlew?)\b(?=.{0,2000}spotless:?check)/i,
     (call) => call.replace(/(spotless:?)(c)heck/i, (_, name, c) => `${name}${c === 'c' ? 'a' : 'A'}pply`),
   ],
   [
-    /\b(?:black|isort|ruff format|cargo (?:\+\S+ )?fmt|rustfmt|(?:terraform|tofu|deno|dprint) fmt|(?:dotnet|mix) format)\b(?=.* --?(?:check|diff|verify-no-changes))/,
+    /\b(?:black|isort|ruff format|cargo (?:\+\S+ )?fmt|rustfmt|(?:terraform|tofu|deno|dprint) fmt|(?:dotnet|mix) format)\b(?=.{0,2000} --?(?:check|diff|verify-no-changes))/,
     (call) => call.replace(/ --?(?:check(?:-only|-formatted)?|diff|verify-no-changes)\b/g, ''),
   ],
 ];

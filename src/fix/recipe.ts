@@ -12,7 +12,7 @@ const INSTALLS =
 const BUILDS =
   /^(?:(?:npm|pnpm|yarn|bun)(?: run)? (?:build|compile|generate|codegen)\b|(?:npx )?tsc\b|cmake |\.\/configure|make(?: (?:all|build|-j\S*))*$|go generate)/m;
 const OUTSIDE_THE_PROJECT = /\b(?:sudo|apt(?:-get)?|apk|yum|dnf|brew|docker|install (?:-g|--global))(?:\s|$)/;
-const SETS_THE_SCENE = /^(?:cd|export|source|\.) [^;&|`$]*(?:\$\w+[^;&|`$]*)*$/;
+const SETS_THE_SCENE = /^(?:cd|export|source|\.) [^;&|`$]*(?:\$\w[^;&|`$]*)*$/;
 /** These fetch what they need as they build. */
 const FETCHES_AS_IT_GOES = /(?:^|[\s/])(?:mvnw?|gradlew?|sbt|cargo|go|dotnet|tox|nox|uv)\s/;
 const IMPLIED_SETUP: [file: string, command: string][] = [

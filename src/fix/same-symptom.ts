@@ -28,7 +28,7 @@ export const gistOf = (lines: readonly Line[], chars: number): string =>
 
 /** Paths differ between a runner and here, so only a file's own name counts. */
 const plain = (text: string): string =>
-  mask(withoutTag(text).replace(/(?:file:\/\/)?(?:[\w.@~-]*\/)+(?=[\w.-])/g, ''))
+  mask(withoutTag(text).replace(/(?:file:\/\/|(?<![\w.@~-]))(?:[\w.@~-]*\/){1,64}(?=[\w.-])/g, ''))
     .replace(/\s+|…$/g, ' ')
     .trim();
 

@@ -29,7 +29,7 @@ function harnessIn(path: string, text: string | undefined, commands: string): st
   if (HARNESS.test(name) || path.startsWith('.github/') || isRunItself) return `${text}\n`;
   if (name === 'package.json')
     return (
-      text.match(/"(?:scripts|jest|mocha|ava|eslintConfig|prettier)"\s*:\s*\{(?:"(?:[^"\\]|\\.)*"|[^}"])*\}/g) ?? []
+      text.match(/"(?:scripts|jest|mocha|ava|eslintConfig|prettier)"\s*:\s*\{(?:"(?:[^"\\]|\\.)*"|[^}"])*\}?/g) ?? []
     ).join();
   return /\.(?:toml|cfg)$/.test(name) ? (text.match(TOOL_SETTINGS) ?? []).join() : '';
 }

@@ -24,10 +24,10 @@ const LINE_NUMBER = /^(?::\[?|\(|", line )(\d+)/;
 
 const MISSING = anyOf(
   [
-    /([\w.+-]+)['"]?: (?:command )?not found|not found: ([\w.+-]+)|\bspawn(?:Sync)? ([\w.+-]+) ENOENT/,
-    /([\w.+-]+\.(?:h|so)[\d.]*)'?(?:: No such file| file not found|: cannot open shared)|cannot find -l(\w+)/,
+    /(?<![\w.+-])([\w.+-]+)['"]?: (?:command )?not found|not found: ([\w.+-]+)|\bspawn(?:Sync)? ([\w.+-]+) ENOENT/,
+    /(?<![\w.+-])([\w.+-]+\.(?:h|so)[\d.]*)'?(?:: No such file| file not found|: cannot open shared)|cannot find -l(\w+)/,
     /(?:Cannot find (?:module|package)|No module named|can't find crate for|Could not resolve|No such file or directory:) ['"`]([@\w./-]+)/,
-    /(?:linker|command|program|exec:) ['"`]([\w.+-]+)['"`]:? (?:not found|failed: No such file|executable file not found)|([\w-]+) executable not found/,
+    /(?:linker|command|program|exec:) ['"`]([\w.+-]+)['"`]:? (?:not found|failed: No such file|executable file not found)|(?<![\w-])([\w-]+) executable not found/,
     /(?:could not|cannot|failed to|unable to) (?:run|execute|spawn) (?:program )?['"`]?([\w.+-]+)['"`]?:.{0,60}(?:NotFound|No such file)/,
   ],
   'gi',
@@ -65,7 +65,7 @@ export function cluesOf(symptoms: IssueSymptom[]): Clues {
   };
   const pathPattern = /(?<![\w./@-])(?:\.{0,2}\/)?(?:[\w.@-]+\/)*[\w-]+(?:\.[\w-]+)*\.[a-z]\w{0,5}\b/gi;
   // The folders of a path are matched as a path, not as words.
-  for (const word of wordsOf(text.replace(/(?:[\w.@-]*\/)+/g, ' ')))
+  for (const word of wordsOf(text.replace(/(?<![\w.@-])(?:[\w.@-]*\/)+/g, ' ')))
     note(word, looksLikeCode(word) ? WEIGHT.identifier : WEIGHT.word);
   for (const [, quoted = ''] of text.matchAll(/['"`‘]([@\w./:-]{3,80})['"`’]/g))
     for (const word of wordsOf(quoted)) note(word, WEIGHT.quoted);

@@ -3,7 +3,7 @@ import type { IssueSymptom } from '../store/postgres/symptoms.ts';
 import type { Bracket } from './bracket.ts';
 
 const EXPIRY =
-  /\b(?:has|have|is|certificate|token|licen[cs]e) expired|not yet valid|_HAS_EXPIRED|Expired\w*(?:Error|Exception)/i;
+  /\b(?:has|have|is|certificate|token|licen[cs]e) expired|not yet valid|_HAS_EXPIRED|Expired\w{0,60}(?:Error|Exception)/i;
 const SETS_TIME = /\d{4}-\d\d|\b20\d\d\b|\b1\d{9}|expir|ttl|\b(?:now|today|until|clock|year)\b/i;
 /** The host answered for no version at all, so the version that was asked for is beside the point. */
 const HOST_FAILED = /\(from versions: none\)|\b50[234] (?:Bad Gateway|Service Unavailable|Gateway Time)/;

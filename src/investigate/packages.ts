@@ -4,11 +4,16 @@ export const DEPENDENCY_FILE =
 const MAX_LINE_CHARS = 300;
 /** Lock files and Maven give the version a line of its own, below the name. */
 const VERSION_ALONE = /^(?:"?version\b|<version>)/;
-const HEADINGS = [/^name = "(.+)"/, /^<artifactId>(.+)</, /^"(?:.*node_modules\/)(.+)": \{/, /^"?(@?[\w./-]+)@.*:$/];
+const HEADINGS = [
+  /^name = "(.+)"/,
+  /^<artifactId>(.+)</,
+  /^"(?:.*node_modules\/)([^"]{1,214})": \{/,
+  /^"?(@?[\w./-]+)@.*:$/,
+];
 const WITH_VERSION = [
   /['"][\w.-]+:([\w.-]+):\d/, // Gradle
   /^"(@?[\w./-]+)": "(?:[~^>=]*\d|\w+:)/, // npm, Composer
-  /^(?:require |gem )?['"]?([\w./-]+)['"]?(?:\[.*\])?(?:,? ?['"(]?[=~><]+ ?\d| v\d| \(\d| = (?:\{.*version = )?"[~^=>]*\d)/,
+  /^(?:require |gem )?['"]?([\w./-]+)['"]?(?:\[[^\]]*\])?(?:,? ?['"(]?[=~><]+ ?\d| v\d| \(\d| = (?:\{.*version = )?"[~^=>]*\d)/,
 ];
 
 const firstMatch = (patterns: RegExp[], line: string): string | undefined =>

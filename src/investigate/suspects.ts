@@ -35,7 +35,7 @@ export interface Circumstances extends Survey {
 const subjectOf = (path: string): string =>
   posix
     .basename(path.toLowerCase())
-    .replace(/\..*$/, '')
+    .replace(/\..*/s, '')
     .replace(/^test_|[_-]?(?:tests?|spec)$/, '');
 
 function pathReason({ path }: FileChange, clues: Clues): Reason | undefined {

@@ -58,7 +58,7 @@ export function embeddingPlace(source: EmbeddingSource): { folder: string; missi
   const revision = model === DEFAULT_EMBEDDING_MODEL ? DEFAULT_REVISION : 'main';
   const root = source.cache || process.env.CULPRIT_CACHE || envPaths('culprit', { suffix: '' }).cache;
   const folder = join(root, model, revision);
-  const hub = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
+  const hub = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/(?<!\/)\/+$/, '');
   const missing = ['tokenizer_config.json', 'tokenizer.json', WEIGHTS[0]]
     .filter((name) => !existsSync(join(folder, name)))
     .map((name) => ({ name, url: `${hub}/${model}/resolve/${revision}/${name}` }));

@@ -39,7 +39,7 @@ export function nameOf({ model }: ModelSpec): { provider: string; name: string }
 
 /** The providers' own SDKs disagree on whether a base URL ends in `/v1`, so both spellings work. */
 function withVersion(url: string, provider: string): string {
-  const base = url.replace(/\/+$/, '');
+  const base = url.replace(/(?<!\/)\/+$/, '');
   const isComplete = provider === 'openai' ? new URL(base).pathname !== '/' : base.endsWith('/v1');
   return isComplete ? base : `${base}/v1`;
 }

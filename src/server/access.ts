@@ -49,7 +49,7 @@ export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
     // A proxy may rewrite Host to loopback.
     if (!token && PROXY_HEADERS.some((name) => req.header(name)))
       throw refuse('Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL and CULPRIT_TOKEN.');
-    const offered = /^Bearer +(.*)$/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
+    const offered = /^Bearer +(.*)/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
     if (!token || isSame(offered, token)) return next();
     context.header('WWW-Authenticate', 'Bearer');
     throw new HTTPException(401, { message: 'Send the token as "Authorization: Bearer TOKEN".' });

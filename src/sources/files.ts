@@ -16,10 +16,10 @@ type Items = AsyncGenerator<SourceItem>;
 /** `build-812.log` and `build-813.log` are runs of one job. `build-3.11.log` and `build-3.12.log` are two jobs. */
 function jobNameOf(file: string): string {
   const name = basename(file)
-    .replace(/(?:\.(?:log|txt|out|xml|gz))+$/i, '')
+    .replace(/(?:\.(?:log|txt|out|xml|gz)){1,4}$/i, '')
     .replace(/^[\d_. -]+/, '');
   const endsInVersion = /[a-z][_ -]?\d{1,2}\.\d{1,2}$/i.test(name);
-  return (endsInVersion ? name : name.replace(/[_. #-]+[\d_. -]*$|\d{3,}$/, '')) || 'job';
+  return (endsInVersion ? name : name.replace(/[_. #-]{1,8}[\d_. -]{0,64}$|\d{3,64}$/, '')) || 'job';
 }
 
 async function* readContent(content: Content, guessed: JobDetails, path?: string): Items {

@@ -40,7 +40,7 @@ async function parseLog(lines: AsyncIterable<string[]>): Promise<Commit[]> {
         commits.push({ hash: line.slice(1, space), subject: safeText(line.slice(space + 1)), files: [] });
         inHunk = false;
       } else if (line.startsWith('diff --git ')) {
-        file = { path: safeText(/ "?b\/(.*?)"?$/.exec(line)?.[1] ?? ''), added: [], removed: [] };
+        file = { path: safeText(/ "?b\/(.*?)"?$/s.exec(line)?.[1] ?? ''), added: [], removed: [] };
         commits.at(-1)?.files.push(file);
         inHunk = false;
       } else if (line.startsWith('@@')) inHunk = true;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { BadInput } from '../logs/bad-input.ts';
-import { splitLines } from '../logs/read/decode.ts';
+import { wholeLines } from '../logs/read/whole-lines.ts';
 import { type Content, fileContent } from './content.ts';
 import type { JobInput, SourceItem } from './job-input.ts';
 import { detailsOf, type ManifestRow, parseManifestRow } from './manifest-row.ts';
@@ -42,7 +42,7 @@ export async function* readManifest(manifest: Content, folder: string): AsyncGen
   let row = 0;
   let isEmpty = true;
   try {
-    for await (const lines of splitLines(manifest.bytes)) {
+    for await (const lines of wholeLines(manifest.bytes)) {
       for (const raw of lines) {
         row++;
         const line = raw.trim();

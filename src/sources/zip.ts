@@ -16,8 +16,12 @@ export interface Archive {
 function listEntries(zip: ZipFile): Promise<Entry[]> {
   const entries: Entry[] = [];
   return new Promise((resolve, reject) => {
-    zip.on('entry', (entry: Entry) => entry.fileName.endsWith('/') || entries.push(entry));
+    zip.on('entry', (entry: Entry) => {
+      if (!entry.fileName.endsWith('/')) entries.push(entry);
+      zip.readEntry();
+    });
     zip.on('end', () => resolve(entries)).on('error', reject);
+    zip.readEntry();
   });
 }
 
@@ -37,8 +41,8 @@ export async function openArchive(path: string, inMemory?: Buffer): Promise<Arch
   let zip: ZipFile | undefined;
   try {
     const opened = inMemory
-      ? await promisify<Buffer, yauzl.Options, ZipFile>(yauzl.fromBuffer)(inMemory, {})
-      : await promisify<string, yauzl.Options, ZipFile>(yauzl.open)(path, { autoClose: false });
+      ? await promisify<Buffer, yauzl.Options, ZipFile>(yauzl.fromBuffer)(inMemory, { lazyEntries: true })
+      : await promisify<string, yauzl.Options, ZipFile>(yauzl.open)(path, { lazyEntries: true, autoClose: false });
     zip = opened;
     if (zip.entryCount > MAX_ARCHIVE_ENTRIES)
       throw new BadInput(`it has more than the limit of ${MAX_ARCHIVE_ENTRIES} entries`);

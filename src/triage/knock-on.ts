@@ -20,7 +20,7 @@ const GATE_WORDS = anyOf(
   'i',
 );
 const GATE_NAME =
-  /^\W*(?:all[\W_].*(?:pass|green|ok|good|succe|done|complete|checks|jobs)|(?:.*[\W_])?(?:gate|conclusion|required(?:[\W_]checks?)?|(?:ci|checks?|tests?|build|pr|merge|final)[\W_](?:success|passed|ok|green|status|results?|done|complete))\W*$)/i;
+  /^\W{0,20}(?:all[\W_].*(?:pass|green|ok|good|succe|done|complete|checks|jobs)|(?:.*[\W_])?(?:gate|conclusion|required(?:[\W_]checks?)?|(?:ci|checks?|tests?|build|pr|merge|final)[\W_](?:success|passed|ok|green|status|results?|done|complete))\W{0,20}$)/i;
 /** The results that GitHub gives for the jobs that a gate waits on. */
 const JOB_RESULT = /(?:[:=→>] ?|\b(?:result|status|is|was) )["']?(?:success|failure|cancelled|skipped)\b["',.]?$/;
 const GATE_VOCABULARY = new Set(

@@ -75,7 +75,7 @@ function outageIn(symptom: Symptom): string | undefined {
 
 /** What tools say once a download has failed. */
 const FETCH_FAILED =
-  /(?:fail\w*|could ?n[o']t|unable|error|cannot) (?:to )?(?:download|fetch|clon|pull|transfer|retriev|upload|get |locate package|resolve (?:dependencies|all))|could not install|No matching distribution|find a version|^(?:tar|gzip|unzip):|Max retries|index files failed|is not signed/i;
+  /(?:fail\w{0,10}|could ?n[o']t|unable|error|cannot) (?:to )?(?:download|fetch|clon|pull|transfer|retriev|upload|get |locate package|resolve (?:dependencies|all))|could not install|No matching distribution|find a version|^(?:tar|gzip|unzip):|Max retries|index files failed|is not signed/i;
 
 /**
  * What failed outside the project, if that accounts for the whole job. A job may survive a network error, so another

@@ -188,6 +188,20 @@ describe('a server that holds the data folder', () => {
     );
   });
 
+  it('refuses a body past its limit before it has come', async () => {
+    const server = await running(new Project());
+    const limits = { '/webhooks/github': 25, '/api/jobs': 64, '/api/sql': 1, '/mcp': 4 };
+    for (const [path, mebibytes] of Object.entries(limits)) {
+      const headers = {
+        'content-length': mebibytes * 2 ** 20 + 1,
+        'content-type': path === '/api/jobs' ? 'multipart/form-data; boundary=a' : 'application/json',
+        accept: 'application/json, text/event-stream',
+        connection: 'close',
+      };
+      expect([path, (await server.send(path, { headers, body: '{' })).status]).toEqual([path, 413]);
+    }
+  });
+
   it('ends a request under way before it stops, and logs only JSON', async () => {
     const project = new Project();
     const server = await running(project);

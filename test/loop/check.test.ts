@@ -287,6 +287,24 @@ describe('the rules', () => {
     );
   });
 
+  test('know a program and its flags however their letters are quoted', () => {
+    const QUOTINGS = [
+      (c) => c,
+      (c) => `'${c}'`,
+      (c) => `"${c}"`,
+      (c) => `\\${c}`,
+      (c) => `${c}""`,
+      (c) => `$'\\x${c.charCodeAt(0).toString(16)}'`,
+    ];
+    const risky = fc.constantFrom('git push --force', 'rm -r src', 'git reset --hard', 'find src -delete');
+    fc.assert(
+      fc.property(risky, fc.infiniteStream(fc.constantFrom(...QUOTINGS)), (command, quotings) => {
+        const { verdict, effects } = rule(command);
+        expect(rule(command.replace(/\S/g, (char) => quotings.next().value(char)))).toMatchObject({ verdict, effects });
+      }),
+    );
+  });
+
   test('take any quoted text for text', () => {
     const text = fc.oneof(fc.string(), fc.constantFrom(...Object.values(RISKY).flatMap(lines)));
     fc.assert(fc.property(text, (message) => rule(`git commit -m ${quoted(message)}`).verdict === 'allow'));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { loadServers } from '../../src/app/config.ts';
+import { quoted } from '../../src/store/clickhouse/settings.ts';
 import { openStore } from '../../src/store/store.ts';
 import { folderWith } from '../support/files.ts';
 import { emptyServers } from '../support/servers.ts';
@@ -141,6 +142,59 @@ describe.each(['embedded', 'server'])('the SQL guard, %s', (engine) => {
     }
     expect(await run('SELECT count() AS tests FROM jobs ORDER BY tests', hiding)).toEqual([{ tests: 2 }]);
   });
+
+  it.runIf(engine === 'embedded')('hides a table however it is spelt and nested', async () => {
+    const name = fc.constantFrom('tests', '`tests`', '"tests"', 'culprit.tests', '/* a */ tests', '`te\\x73ts`');
+    const use = fc.constantFrom(
+      '(SELECT count() FROM #)',
+      '(SELECT count() FROM jobs, #)',
+      '(SELECT count() FROM jobs a JOIN # b USING (repo))',
+      '1 IN #',
+      '1 GLOBAL NOT IN (#)',
+      'notIn(1, #)',
+      'nullIn((1, 2), (#))',
+    );
+    const wrapper = fc.constantFrom(
+      '(SELECT #)',
+      'if(1, #, 0)',
+      '(WITH # AS x SELECT x)',
+      '(SELECT count() OVER w WINDOW w AS (ORDER BY #))',
+    );
+    await fc.assert(
+      fc.asyncProperty(name, use, fc.array(wrapper, { maxLength: 3 }), async (table, used, wrappers) => {
+        const sql = [used, ...wrappers].reduce((inner, outer) => outer.replace('#', () => inner), table);
+        await expect(run(`SELECT ${sql}`, { hiddenTables: ['tests'] })).rejects.toThrow('not open to you');
+      }),
+      { numRuns: 60 },
+    );
+  });
+
+  it.runIf(engine === 'embedded')('takes any text in a string for text', async () => {
+    const unit = fc.constantFrom(
+      "'",
+      '\\',
+      '`',
+      '"',
+      '\n',
+      '--',
+      '/*',
+      '; DROP TABLE jobs',
+      ' file(',
+      ' FROM system.',
+      ' SETTINGS a = 1',
+      '{a:String}',
+      'é',
+    );
+    await fc.assert(
+      fc.asyncProperty(fc.string({ unit, maxLength: 8 }), async (text) => {
+        expect(await run(`SELECT ${quoted(text)} AS text`)).toEqual([{ text }]);
+      }),
+      { numRuns: 30 },
+    );
+  });
+
+  it('refuses a query past its length', () =>
+    expect(run(`SELECT '${'a'.repeat(20_000)}'`)).rejects.toThrow('limit of 20000 characters'));
 
   it('words a mistake so that it can be fixed', async () => {
     await expect(run('SELECT statsu FROM jobs', { repo: 'theirs' })).rejects.toThrow(/statsu.*status/s);

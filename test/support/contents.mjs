@@ -13,5 +13,8 @@ const TABLES = {
 
 /** Gives one row: for each table and view, its number of rows and a hash of them all. */
 export const CONTENTS = `SELECT ${Object.entries(TABLES)
-  .map(([name, rows]) => `(SELECT concat(count(), ' ', sum(cityHash64(toString(tuple(*))))) FROM (${rows})) AS ${name}Held`)
+  .map(
+    ([name, rows]) =>
+      `(SELECT concat(count(), ' ', sum(cityHash64(toString(tuple(*))))) FROM (${rows})) AS ${name}Held`,
+  )
   .join(', ')}`;

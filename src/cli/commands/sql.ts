@@ -11,7 +11,7 @@ const PRINTED_TOGETHER = 1000;
 /** Parsing would round a 64-bit number, so those are quoted first. */
 const parseRow = (row: string): Record<string, unknown> =>
   JSON.parse(
-    row.replace(/"(?:[^"\\]|\\.)*"|(?<![\d.])(-?\d{16,})(?![\d.e])/g, (text, digits) =>
+    row.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.])(-?\d{16,})(?![\d.e])/g, (text, digits) =>
       digits ? `"${digits}"` : text,
     ),
   );

@@ -8,7 +8,7 @@ const PAINT: Record<string, (text: string) => string> = { '+': green, '-': red, 
 
 function diffLines(diff: string): string[] {
   const lines = diff
-    .split(/^diff --git a\/(.*) b\/.*\n(?:(?!@@|diff |Binary ).*\n)*/m)
+    .split(/^diff --git a\/(?=.*\n)(.*) b\/.*\n(?:(?!@@|diff |Binary ).*\n)*/m)
     .flatMap((part, at) =>
       at % 2 === 1
         ? [bold(part)]

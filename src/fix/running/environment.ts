@@ -6,7 +6,7 @@ import { redactText } from '../../logs/read/redact.ts';
 /** Where toolchains are, and how they reach their registries. No other variable gets in. */
 const PASSED_ON =
   /^(?:PATH|LANG|LC_\w+|TZ|USER|LOGNAME|CC|CXX|SDKROOT|JAVA_HOME|MAVEN_OPTS|GO(?:ROOT|PROXY|SUMDB|NOSUMDB|FLAGS|TOOLCHAIN)|RUSTUP_\w+|PYENV_\w+|PYTHONPATH|PYTEST_\w+|RBENV_\w+|ASDF_\w+|NVM_DIR|VOLTA_HOME|DOTNET_ROOT|PIP_(?:INDEX_URL|EXTRA_INDEX_URL|NO_INDEX|FIND_LINKS|CERT)|UV_(?:DEFAULT_)?INDEX(?:_URL)?|npm_config_(?:registry|offline|cafile)|NPM_CONFIG_REGISTRY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE)$/;
-const NAMES_A_REGISTRY = /^(?:GOPROXY|npm_config_registry|PIP_(?:EXTRA_)?INDEX_URL|UV_\w*INDEX\w*)$/i;
+const NAMES_A_REGISTRY = /^(?:GOPROXY|npm_config_registry|PIP_(?:EXTRA_)?INDEX_URL|UV_\w{0,40}INDEX\w*)$/i;
 /** Version managers look under HOME, which is replaced. */
 const KEPT_AT_HOME = {
   RUSTUP_HOME: '.rustup',

@@ -84,7 +84,7 @@ class GitHubReader implements DialectReader {
     if (label === 'Syncing repository') summary.repo ??= value;
     if (label === 'Version' && this.#group === 'Runner Image') summary.facts['image version'] = value;
     if (label === 'Job defined at') {
-      const [, repo, workflow, ref] = /^(.+)\/\.github\/workflows\/(.+)@(\S+)$/.exec(value) ?? [];
+      const [, repo, workflow, ref] = /^([^/]+\/[^/]+)\/\.github\/workflows\/([^@]+)@(\S+)$/.exec(value) ?? [];
       if (repo && workflow && ref) {
         Object.assign(summary, { repo, workflow });
         noteRef(summary, ref);

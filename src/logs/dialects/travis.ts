@@ -2,7 +2,7 @@ import { clip, type Line, type LogSummary } from '../line.ts';
 import { type Dialect, type DialectReader, noteRef, repoOfUrl, STEP_NAME_CHARS } from './dialect.ts';
 
 const MARKER = /travis_(fold|time):(start|end):([\w.:=,-]*)/g;
-const COMMAND_RESULT = /(?:^The command ".*|") (?:failed and )?exited with (\d+)(?: during .*)?\.$/;
+const COMMAND_RESULT = /(?:^The command ".*|") (?:failed and )?exited with (\d+)(?: during .{0,100})?\.$/;
 const STOPPED = /^(?:No output has been received in the last|The job exceeded the maximum (?:time limit|log length))/;
 const FRAMING = /^(?:Done\. Your build exited with (\d+)|Your build has been stopped|The build has been terminated)/;
 

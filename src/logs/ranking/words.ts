@@ -10,7 +10,7 @@ export function termsOf(line: string): string[] {
   // The words of a path are the project's, and say nothing of the line.
   const words =
     text
-      .replace(/\S*[/\\]\S*/g, ' ')
+      .replace(/(?<!\S)\S*[/\\]\S*/g, ' ')
       .replace(/([a-z])([A-Z])/g, '$1 $2')
       .toLowerCase()
       .match(/[a-z]{2,20}/g) ?? [];

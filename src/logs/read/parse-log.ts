@@ -9,16 +9,15 @@ import { taskcluster } from '../dialects/taskcluster.ts';
 import { travis } from '../dialects/travis.ts';
 import { ANALYSED_LINE_CHARS, clip, type Line, type LogSummary } from '../line.ts';
 import { anyOf } from '../patterns.ts';
-import { type Bytes, MAX_LINE_CHARS, splitLines } from './decode.ts';
+import { type Bytes, MAX_LINE_CHARS } from './decode.ts';
 import { type Envelope, EnvelopeOpener } from './envelope.ts';
 import { FactCollector } from './facts.ts';
 import { Redactor, safeText } from './redact.ts';
 import { visibleText } from './terminal.ts';
+import { wholeLines } from './whole-lines.ts';
 
 const DIALECTS: Dialect[] = [github, gitlab, travis, buildkite, jenkins, taskcluster];
 const ANY_SIGNATURE = anyOf(DIALECTS.map((dialect) => dialect.signature));
-
-export const MAX_LOG_LINES = 50_000_000;
 
 /** A log is one part, except in a run archive that has only a file for each step. */
 export interface LogPart {
@@ -93,8 +92,6 @@ class LogParser {
   }
 
   push(raw: string, step: string | undefined): void {
-    if (this.#n >= MAX_LOG_LINES)
-      throw new BadInput(`the log is past the limit of ${MAX_LOG_LINES / 1e6} million lines`);
     const envelope = this.#opener.open(raw);
     envelope.step ??= step;
     const held = this.#held;
@@ -135,7 +132,7 @@ export async function parseLog(parts: Iterable<LogPart>, sink: LogSink, { splitJ
   const parser = new LogParser(sink, splitJobs);
   try {
     for (const { bytes, step } of parts) {
-      for await (const lines of splitLines(bytes)) for (const raw of lines) parser.push(raw, step);
+      for await (const lines of wholeLines(bytes)) for (const raw of lines) parser.push(raw, step);
     }
   } finally {
     parser.endJob();

@@ -29,7 +29,7 @@ const DETAIL =
   /^(?:Caused by|Suppressed|Require stack|\[?cause\]?:|(?:= )?(?:note|help|hint|Hint|HINT|DETAIL|reason|symbol|location|required|found)\s*:|[-+] |-->|[Ee]xpected|[Aa]ctual|Received|[}\]]$|goroutine \d+ \[|\[signal |stack backtrace:|\S+:\d+(?::\d+)?: note: )/;
 const TREE_OR_TABLE = /^[+\\]-|^[├└]─/;
 const ERROR_TABLE = /^\| +(?:Errors|Dependencies failed to update) +\|$/;
-const HOOK_RESULT = /\.{3,}(?:\(.*\))?(?:Failed|Passed|Skipped)$/;
+const HOOK_RESULT = /(?<!\.)\.{3,}(?:\(.{0,100}\))?(?:Failed|Passed|Skipped)$/;
 const EXCEPTION = /^(?:\w+\.)*[A-Za-z_]\w*(?::|$)/;
 const TOOL_REPORT = /^(?:npm|gyp|node-pre-gyp)/;
 

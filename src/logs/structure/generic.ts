@@ -6,13 +6,13 @@ const OUTCOME = anyOf(
     /^(?:\W{0,3}(?:error|fatal|ELIFECYCLE)\W{1,3}){0,2}(?:the |a )?(?:command|process|script|task|job|step|build|run|recipe|action|subprocess|target|hook|lifecycle script|execution)\b.{0,300}?\b(?:failed|exited|returned|completed|finished|did not complete)\b.{0,40}?(?:\b(?:code|status|value|with)\b[ :=]{0,3}\(?-?\d+\)?|\(\d+\))(?: during \S*| ?)\.?$/,
     /^(?:error:? )?(?:running )?["'`].{1,300}["'`] (?:failed|exited) with (?:exit )?(?:code |status )?\d+\.?$/,
     /^(?:error:? )?(?:failed with )?exit(?:ed with)? (?:code|status):? ?\d+\.?$/,
-    /^\W{0,4}(?:error:? |ELIFECYCLE {1,3}|FAILURE: )?(?:the )?(?:build|compilation|tests?|test run|job|step|command|check|lint(?:ing)?|task|pipeline|process|script|run)s? (?:has |have )?(?:failed|failure|error|FAILED)(?: with (?:an exception|errors?|\d+ errors?)| in [\dhms. ]+|\. see above for more details| to compile)?[ .!:]*$/,
+    /^\W{0,4}(?:error:? |ELIFECYCLE {1,3}|FAILURE: )?(?:the )?(?:build|compilation|tests?|test run|job|step|command|check|lint(?:ing)?|task|pipeline|process|script|run)s? (?:has |have )?(?:failed|failure|error|FAILED)(?: with (?:an exception|errors?|\d+ errors?)| in [\dhms. ]{1,40}|\. see above for more details| to compile)?[ .!:]*$/,
     /^\W{0,80}(?:errors?|fail(?:ed|ures?|ing)?|fatal|failed tests?|failing tests|tests in error|test failures?|short test summary info|result: failure|failed to compile|failed (?:tests|suites) \d+|unhandled errors?)\W{0,80}$/,
     /^(?:g?make|mingw32-make)(?:\[\d+\])?: (?:\*\*\* (?:\[.*\] Error \d+|Waiting for unfinished)|Target .* not remade|(?:Leaving|Entering) )/,
     /^\S+:\d+: recipe for target|^ninja: build stopped|^FAILED: \S+\.(?:o|obj|so|a)\b|^FAILED: [\w./-]+$|^compilation terminated|^(?:collect2|lto-wrapper): (?:fatal )?error: \S+ returned|^\S*ld: error: lto-wrapper failed/,
     /^(?:clang\S*: )?error: (?:could not compile|aborting due to|test failed, to rerun|test run failed|build failed|linker command failed|\d+ targets? failed|subprocess-exited-with-error|metadata-generation-failed)/,
     /^(?:warning: )?build failed, waiting|^cc1\w*: (?:all|some) warnings being treated/,
-    /^FAIL\s+\S+\s+(?:[\d.]+s|\[(?:build|setup) failed\])$|^FAIL +\S+(?: \([\d.]+ ?m?s\))?$|^FAILED \((?:\w+=\d+,? ?)+\)$|^test result: FAILED/,
+    /^FAIL\s+\S+\s+(?:[\d.]+s|\[(?:build|setup) failed\])$|^FAIL +\S+(?: \([\d.]+ ?m?s\))?$|^FAILED \(\w+=\d+(?:(?:, ?| )\w+=\d+)*\)$|^test result: FAILED/,
     /^\W{0,80}(?:error:? |found |summary: |there (?:was|were) |total |failed with )?\d+ (?:\w+ ){0,2}(?:errors?|problems?|issues?|fail(?:ed|ing|ures?)|warnings?|vulnerabilit(?:y|ies)|tests? (?:failed|completed)|examples?|tests?|passed|runs)\b(?!.*['"`])/,
     /^(?:tests?(?: run| suites| files)?|total tests|snapshots|failed|errors|# fail|ℹ fail)\b:? +\d+/,
     /\b(?:see|look) (?:the )?(?:\w+ )?above for\b|\b(?:one or more|multiple) errors\b[^:'"`]*$|\bencountered an error\b[^:'"`]*$/,
@@ -22,7 +22,7 @@ const OUTCOME = anyOf(
     /^Failed to execute goal \S+ .*(?:on project \S+:|Compilation failure:?(?: Compilation failure:?)?|There (?:are|was|were) test failures?\.?)(?: -> \[Help \d\])?$/,
     /^> Task \S+ FAILED$|^(?:\S+TaskExecutionException: )?Execution failed for task|^> A failure occurred while executing |^> (?:Compilation failed|There were failing tests|Process '.*' finished with non-zero)|^\* What went wrong/,
     /^(?:#\d+ )?(?:buildx failed with: )?ERROR: (?:failed to (?:solve|build): ){0,2}(?:process|executor failed running) .*exit code: \d+$/,
-    /^(?:error: )?(?:issues found|process didn't exit successfully)|^ERR_PNPM_RECURSIVE_\w+ |^\S*ELIFECYCLE\b|^Failed: +\S+#\S+$/,
+    /^(?:error: )?(?:issues found|process didn't exit successfully)|^ERR_PNPM_RECURSIVE_\w+ |^\S*ELIFECYCLE\b|^Failed: +\S[^\s#]*#\S+$/,
     /^(?:subprocess\.)?CalledProcessError: Command .* returned non-zero exit status \d+\.?$|^error: command failed: /,
     /^ERROR: InvocationError(?::| for command )|^(?:ERROR: +)?[\w.-]+: (?:commands failed$|FAIL code \d|exit \d+ \([\d.]+ seconds\) )|^evaluation failed :\(/,
     /^(?:error: )?the (?:operation|run|job) was cancell?ed|^ERROR: Job failed: (?:exit|cancel|command terminated)/,
@@ -46,7 +46,7 @@ const BOILERPLATE = anyOf([
 const NPM_BOILERPLATE = anyOf([
   /^(?:code (?:\d+|ELIFECYCLE)$|errno |syscall |path |cwd |location |workspace |command |Exit status |Lifecycle script |Test failed)/,
   /^(?:Error: command failed|(?:in workspace|at location): |Failed at the |This is (?:probably|most likely) |System |argv |not ok)/,
-  /^(?:(?:node|npm|node-gyp) +-?v|(?:Linux|Darwin|Windows_NT) \d|gyp (?:info|http|verb) |\S+@\S+ [\w:-]+: `|(?:build|configure) error$)/,
+  /^(?:(?:node|npm|node-gyp) +-?v|(?:Linux|Darwin|Windows_NT) \d|gyp (?:info|http|verb) |\S[^\s@]*@\S+ [\w:-]+: `|(?:build|configure) error$)/,
   /^(?:Make sure you have the latest|If you do, this|not with npm|Tell the author|You can get|Or if that isn't|There is likely|Please include)/,
 ]);
 

@@ -18,7 +18,7 @@ export type Signal = 'test' | 'error' | 'logged' | 'hint' | 'warning' | 'outcome
 
 /** Most lines match none of this, and are spared every other pattern. */
 const WORTH_A_LOOK =
-  /err|fail|fatal|exception|panic|warn|not |n't|cannot|unable|no such|missing|denied|refus|invalid|illegal|unexpected|expected|undefined|unknown|unused|time(?:d )?out|kill|abort|fault|exceed|conflict|reject|must|should|require|exit|traceback|diff|went wrong|^go: \S+@|reformatted|\| +\d+ [+-]|would |mismatch|violat|vulnerab|crash|no (?:space|match|rule|output|\w+ (?:found|named))|out of|too |[●✕×✖✗✘❌]|:\d+[:,]|^\s*(?:\d+\) |_+ |---- |E: )|#test_|cve-|ghsa-|rustsec-/i;
+  /err|fail|fatal|exception|panic|warn|not |n't|cannot|unable|no such|missing|denied|refus|invalid|illegal|unexpected|expected|undefined|unknown|unused|time(?:d )?out|kill|abort|fault|exceed|conflict|reject|must|should|require|exit|traceback|diff|went wrong|^go: \S[^\s@]*@|reformatted|\| +\d+ [+-]|would |mismatch|violat|vulnerab|crash|no (?:space|match|rule|output|\w+ (?:found|named))|out of|too |[●✕×✖✗✘❌]|:\d+[:,]|^\s*(?:\d+\) |_+ |---- |E: )|#test_|cve-|ghsa-|rustsec-/i;
 
 const DIAGNOSTIC = anyOf([
   /^\S.{0,300}?(?::\d+(?::\d+)?:?|\(\d+(?:,\d+)*\) ?:|:\[\d+,\d+\]) (?:- )?(?:fatal )?error\b/,
@@ -32,7 +32,7 @@ const LAST_RETRY = /^WARNING: Retrying \(Retry\(total=0,/;
 const CONFLICT = /^(?:Dependency convergence|Require upper bound dependencies) error for /;
 
 const ERROR = anyOf([
-  /^go: \S+@\S+: \S/,
+  /^go: \S[^\s@]*@\S+: \S/,
   LAST_RETRY,
   CONFLICT,
   /^(?:\[[\w:-]+\] )?E(?:NOENT|ACCES|PERM|EXIST|MFILE): /,
@@ -40,7 +40,7 @@ const ERROR = anyOf([
   /^(?:error|ERROR|FATAL|CRITICAL|Error (?:in|while|response|loading|from|during|on|at|when))\b ?[^\s=]/,
   /^(?:remote: |stderr: )?(?:fatal|Fatal|FATAL|panic|E|FAILED|FAILURE|Failure|ABORT(?:ED)?|CMake Error.{0,200}):(?: |$)/,
   /^(?:Uncaught |Unhandled \w+: |Caused by: |E +|stack |\[\w+\] |\*\* \(|Exception in thread ".{1,100}" )?(?:[a-z_][\w$]*\.|\w+::)*[A-Z]?[\w$]*(?:Error|Exception|Failure|Fault)(?: \[\w+\])?(?:[:)] |:?$)/,
-  /^thread '.*' (?:\(\d+\) )?(?:panicked|has overflowed)|==\d+== ?(?:ERROR|WARNING: \w+Sanitizer)|^=(?:ERROR|CRASH) REPORT=|^Your requirements could not be resolved|^WARNING: DATA RACE|\bAssertion [`'].* failed/,
+  /^thread '.*' (?:\(\d+\) )?(?:panicked|has overflowed)|==\d+== ?(?:ERROR|WARNING: \w+Sanitizer)|^=(?:ERROR|CRASH) REPORT=|^Your requirements could not be resolved|^WARNING: DATA RACE|\bAssertion [`'].{0,1000} failed/,
   /^\W{0,2}ERR_[A-Z_]+\b|^[❌⨯✘] |^\[(?:\w+:)?error\] |^curl: \(\d+\)|^(?:g?make|mingw32-make)(?:\[\d+\])?: \*\*\* /,
   /: (?:command )?not found$|: (?:No such file or directory|Permission denied|No space left on device|Cannot allocate memory)/,
   /Segmentation fault|\(core dumped\)|(?:^|\d +)Killed(?::| |$)|\bOOMKilled|[Oo]ut of memory|undefined reference to|unbound variable$/,
@@ -68,7 +68,7 @@ const HINT = anyOf(
 /** Progress, passing tests and echoed commands, whose words are not the tool's verdict. */
 const ROUTINE = anyOf([
   /^(?:[✓✔√]|ok\b|PASS|--- (?:PASS|SKIP)|=== RUN|\[ +(?:OK|RUN) +\]|# Subtest|\++ |\$ |> \S+@\d)/,
-  /(?:\.\.\. ?(?:ok|ignored|skipped.*)|\b(?:PASSED|SKIPPED|XFAIL)(?: .{0,80})?|\.{3}(?:Passed|Skipped))$/,
+  /(?:\.\.\. ?(?:ok|ignored|skipped[\s\S]*)|\b(?:PASSED|SKIPPED|XFAIL)(?: .{0,80})?|\.{3}(?:Passed|Skipped))$/,
   /^(?:\[INFO\] )?(?:Download(?:ing|ed)|Compiling|Checking|Collecting|Installing|Unpacking|Requirement already|Running|checking|-- (?:Looking|Performing))\b/,
 ]);
 

@@ -19,12 +19,12 @@ const TEST_FORMATS: TestFormat[] = [
     printsAhead: true,
   }, // Go
   {
-    head: /^_+ (?:ERROR (?:at \w+ of|collecting) )?(\S*[^\s_].*?) _+$/,
-    until: /^(?:_+ \S*[^\s_].* _+|={3,}.*|-+ Captured .*)$/,
+    head: /^_+ (?:ERROR (?:at \w+ of|collecting) )?(_*[^\s_].*?) _+$/,
+    until: /^(?:_+ _*[^\s_].* _+|={3}.*|-+ Captured .*)$/,
     needsError: true,
   }, // pytest
   {
-    head: /^(?:FAILED|ERROR) (?:\[[\d.]+s\] )?(\S+\.py(?:::\S.*?)?)(?: - .*)?$|^(\S+\.py::\S.*?) (?:FAILED|ERROR)(?: +\[ *\d+%\])?$/,
+    head: /^(?:FAILED|ERROR) (?:\[[\d.]+s\] )?(\S+\.py(?:::\S[\s\S]*?)?)(?: - [\s\S]*)?$|^((?:(?!\.py::)\S)+\.py::\S.*?) (?:FAILED|ERROR)(?: +\[ *\d+%\])?$/,
   },
   { head: /^(?:FAIL|ERROR): (\w+ \([\w.]+\).*|test[\w.]+)$/, until: /^(?:={20,}$|Ran \d+ tests?)/ }, // unittest
   { head: /^● (?!Console$|Validation Warning|Deprecation)(.+)/ }, // Jest
@@ -35,11 +35,11 @@ const TEST_FORMATS: TestFormat[] = [
   { head: /^not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)/ }, // TAP
   { head: /^---- (.+) stdout ----$/, until: /^(?:---- |failures:$)/ }, // Cargo
   { head: /^test (\S.*?) \.\.\. FAILED$|^(?:TRY \d+ )?FAIL \[ *[\d.]+s\] (?:\(.{1,20}\) )?(.+)/ },
-  { head: /^(\S.* > .+) FAILED$/ }, // Gradle
+  { head: /^(?=.* FAILED$)(\S.* > .+) FAILED$/ }, // Gradle
   { head: /^[A-Z][\w ]{1,30} [\d.]+ \([^)]{1,40}\) (.+) FAILED$/ }, // Karma
   { head: /^(\S.{0,200}?): {2,}FAIL(?: \([\d.]+s\))?$/ }, // Tasty
   {
-    head: /^(?!Tests run)(\S.*?) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!$/, // Surefire
+    head: /^(?!Tests run)(\S.*?)(?<! ) +(?:-- )?Time elapsed: .{0,100}<<< (?:FAILURE|ERROR)!$/, // Surefire
     until: /^(?:\[(?:INFO|WARNING)\]|Running |Results ?:|Tests run)|Time elapsed: /,
   },
   { head: /^\[ {2}FAILED {2}\] (\w[\w/]*\.\S+?),?(?: |$)/ }, // GoogleTest
@@ -50,7 +50,7 @@ const TEST_FORMATS: TestFormat[] = [
   { head: /^Test [Cc]ase '(.+)' failed/ }, // XCTest
   { head: /^TEST-UNEXPECTED-[A-Z]+ \| (\S+)/ },
   { head: /^\d{1,4}\) ([\w\\]+::\w.*)/, until: /^(?:\d+\) |FAILURES!|ERRORS!|--$|There w)/ }, // PHPUnit
-  { head: /^\d{1,4}\) (?!Error:$|Failure:$)(\S.*?)[ ─]*$/, needsError: true }, // Mocha, RSpec, ExUnit, Playwright
+  { head: /^\d{1,4}\) (?!Error:$|Failure:$)(\S(?:.*[^ ─])?)[ ─]*$/, needsError: true }, // Mocha, RSpec, ExUnit, Playwright
 ];
 
 const ANY_HEAD = anyOf(TEST_FORMATS.map((format) => format.head));

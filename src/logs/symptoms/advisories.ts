@@ -24,8 +24,8 @@ export function advisorySymptoms(lines: readonly Line[]): Symptom[] {
     const fields = entry.filter(({ text }) => /^\s*(?:Crate|Package|Name|Title):/.test(text));
     const about =
       fields.length > 0
-        ? fields.map(({ text }) => text.replace(/.*?: */, '')).join(': ')
-        : line.text.replace(/\S*\/\/\S+|[|│]/g, '').replace(id, '');
+        ? fields.map(({ text }) => text.replace(/^.*?: */, '')).join(': ')
+        : line.text.replace(/(?<![^\s|│])[^\s|│]*\/\/\S+|[|│]/g, '').replace(id, '');
     return makeSymptom({
       kind: 'error',
       title: `${id} ${about}`,

@@ -72,12 +72,12 @@ export function essenceOf(report: Quote[]): Essence {
         /^(?:--- stderr|Details:)$/.test(lines[index - 1]?.said ?? '') ||
         /^(?:--- stderr|Details:)$/.test(lines[index - 2]?.said ?? '');
       const isLate = inStack || message.length >= MAX_MESSAGE_LINES * (isTelling ? 3 : 1);
-      if (!isLate) message.push({ ...line, said: line.said.replace(/^(?:> *)?\d*\s*[|│]\s*/, '') });
+      if (!isLate) message.push({ ...line, said: line.said.replace(/^(?:>(?: *\d+)?|\d*)\s*[|│]\s*/, '') });
       else if (/^(?:Caused by|\[cause\])/.test(line.said) || statesError(line.said)) causes.push(line);
     }
   }
   // An assertion with no message is told from its neighbour in the test only by which assertion it is.
-  const isBare = message.every(({ said }) => /^[\w.]*Assertion\w*Error:?$/.test(said));
+  const isBare = message.every(({ said }) => /^[\w.]*Assertion\w{0,60}Error:?$/.test(said));
   const firstOwn = lines.indexOf(frames[0] as Said);
   const assertion = lines[firstOwn - 1];
   if (isBare && assertion && /^at \S*\bAssert\w*\./.test(assertion.said)) frames.unshift(assertion);

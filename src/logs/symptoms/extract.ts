@@ -78,7 +78,7 @@ export const ownName = (name: string): string =>
   name
     .split(/::| [>›] |(?<=\w)\.(?=\w+(?:[[(]|$))/)
     .at(-1)
-    ?.replace(/\(.*\)$/, '') ?? name;
+    ?.replace(/^([^(]*)\(.*\)$/, '$1') ?? name;
 
 /** Runners list a failed test several times. Its fullest report counts, and a JUnit report is the fullest of all. */
 function failedTests(found: Found[], reported: readonly FailedTest[]): Symptom[] {

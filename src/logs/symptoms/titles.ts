@@ -11,14 +11,14 @@ const MOST_JOINED = 4;
 const ABOUT_A_FILE: [RegExp, string][] = [
   [/^diff --git a\/.* b\/(.+)/, '$1 differs from what is committed'],
   [/^(\S+) +\| +\d+ [+-]+$/, '$1 differs from what is committed'],
-  [/^(?:Diff in|\[warn\]|[wW]ould reformat:?|reformatted) (\S+\.\w+)(?:[: ].*)?$/, '$1 is not formatted'],
-  [/^(\S.*?)\.{3,}Failed$/, 'The hook $1 failed'],
+  [/^(?:Diff in|\[warn\]|[wW]ould reformat:?|reformatted) (\S+\.\w+)(?:[: ].*)?$/s, '$1 is not formatted'],
+  [/^(\S.*?)(?<!\.)\.{3,}Failed$/, 'The hook $1 failed'],
   [/^\| (\S+) +\| (\w+) +\|.*/, 'Updating $1 failed: $2'],
   [/^\| (\w+) +\|$/, '$1'],
 ];
 
 /** `com.acme.shop.CartTest` says no more in a title than `CartTest`. */
-export const withoutPackages = (text: string): string => text.replace(/\b(?:[a-z][a-z\d_]*\.){2,}(?=[A-Z])/g, '');
+export const withoutPackages = (text: string): string => text.replace(/\b(?:[a-z][a-z\d_]*\.){2,30}(?=[A-Z])/g, '');
 
 export const isAboutAFile = (text: string): boolean => ABOUT_A_FILE.some(([pattern]) => pattern.test(text));
 

@@ -24,7 +24,7 @@ export function configuredUrl(env: NodeJS.ProcessEnv, names: string[]): URL | un
   return url;
 }
 
-export const baseOf = (url: URL): string => url.origin + url.pathname.replace(/\/+$/, '');
+export const baseOf = (url: URL): string => url.origin + url.pathname.replace(/(?<!\/)\/+$/, '');
 
 export const isLoopback = ({ hostname }: URL): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
 

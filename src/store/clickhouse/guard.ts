@@ -67,17 +67,22 @@ export class Guard {
     if (!/^\(*(?:select|with)\b/.test(words) || / into outfile /.test(words))
       throw new StoreError('Only queries that read are allowed.');
     if (/\bsettings \w+ = /.test(words)) throw new StoreError('A query may not change settings.');
+    const mayListColumns = words.includes(') as (');
     for (const [, name = '', next] of words.matchAll(/(\w+)(?=(.?))/g)) {
       // A CTE's list of columns looks like a call. The tree shows any call that this lets by.
-      if (next === '(' && (this.#impure.has(name) || (!this.#isPure(name) && !words.includes(') as ('))))
+      if (next === '(' && (this.#impure.has(name) || (!this.#isPure(name) && !mayListColumns)))
         throw new StoreError(`The function ${name} is unknown or not allowed.`);
       if (next === '.' && this.#databases.has(name))
         throw new StoreError(`Only Culprit's own tables can be read, not ${name}.`);
     }
     // The tree shows no table after IN, and leaves a named window out.
-    const hidden = hiddenTables.find((table) =>
-      new RegExp(`(?:\\b(?:in|from|join) \\(*|window .*|in\\w*\\(.*, \\(*)(?:\\w+\\.)?${table}\\b`).test(words),
-    );
+    const from = (start: RegExp): string => start.exec(words)?.[0] ?? '';
+    const mayBeTables = [
+      ...words.matchAll(/\b(?:in|from|join) \(*(?=([\w.]+))/g),
+      ...from(/window .*/s).matchAll(/(\w+)/g),
+      ...from(/in\w{0,64}\(.*/s).matchAll(/, \(*([\w.]+)/g),
+    ].flatMap(([, name = '']) => name.split('.', 2));
+    const hidden = hiddenTables.find((table) => mayBeTables.includes(table));
     if (hidden) throw closed(hidden);
     // A function can also be named without a call, as the first argument of one that applies it.
     for (const [, name = ''] of words.matchAll(/\b(?:array|map)\w*\(+(\w+)\b(?!\(|(?:, \w+)*\)? ->)/g)) {
@@ -94,7 +99,7 @@ export class Guard {
     for (const [index, line] of tree.entries()) {
       const [node = '', name = ''] = line.trim().split(' ');
       if (!SYNTAX.test(node)) throw new StoreError(`${node} is not allowed in a query.`);
-      const table = node === 'TableIdentifier' && name.replace(/.*\./, '');
+      const table = node === 'TableIdentifier' && name.replace(/^.*\./, '');
       if (table && hiddenTables.includes(table)) throw closed(table);
       if (node !== 'Function') continue;
       if (tree[index - 1]?.trim().startsWith('TableExpression'))

@@ -11,9 +11,9 @@ export async function describeTables(clickhouse: ClickHouse, hidden: readonly st
   );
   const brief = (type: string): string =>
     type
-      .replace(/LowCardinality\((.*)\)/, '$1')
+      .replace(/LowCardinality\((\w+)\)/, '$1')
       .replace(/SimpleAggregateFunction\((\w+), .*/, 'to $1()')
-      .replace(/^(DateTime)64.*|^String$|\s+(?= )/g, '$1')
+      .replace(/^(DateTime)64.*|^String$|\s{1,40}(?= )/g, '$1')
       .replace(/ = \d+|\n/g, '');
   const described = ([name, type, comment]: string[]): string =>
     [name, brief(type ?? ''), comment && `[${comment}]`].filter(Boolean).join(' ');

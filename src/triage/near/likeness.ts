@@ -32,7 +32,10 @@ const DRIFTING: [RegExp, string][] = [
   [/(?<=\.\w{1,9}):\[\d+\]/g, ''],
   [/ ?\(\w+\.go(?::<duration>)?\)/g, ''],
   [/\b[A-Z]\d{9,}\b/g, '<id>'],
-  [/(?<![\w.<>-])\/?(?:[\w.<>@+-]+\/)+(?=(?:\.cargo|\.m2|\.gradle|site-packages)\/)|(?<=registry\/src\/)[^/]+\//g, ''],
+  [
+    /(?<![\w.<>-])\/?(?:[\w.<>@+-]{1,100}\/){1,30}(?=(?:\.cargo|\.m2|\.gradle|site-packages)\/)|(?<=registry\/src\/)[^/]+\//g,
+    '',
+  ],
 ];
 
 export const withoutDrift = (text: string): string =>
@@ -41,7 +44,8 @@ export const withoutDrift = (text: string): string =>
 const TEST_FILE =
   /[._-](?:test|spec)\.\w+$|^(?:test_\w+|conftest)\.py$|^(?:I?Test[A-Z0-9]\w*|\w+(?:Tests?|IT|Spec))\.\w+$/;
 
-const fileOf = (frame: string): string => /[\w$.-]+\.[a-z]{1,6}(?=\)|"|:in |: |$| \{$)/.exec(frame)?.[0] ?? frame;
+const fileOf = (frame: string): string =>
+  /(?<![\w$.-])[\w$.-]+\.[a-z]{1,6}(?=\)|"|:in |: |$| \{$)/.exec(frame)?.[0] ?? frame;
 
 function isTestFrame(frame: string, test: string): boolean {
   const [name = ''] = fileOf(frame).split('.', 1);

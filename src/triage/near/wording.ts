@@ -45,7 +45,7 @@ const NAMED: [what: string, pattern: RegExp][] = [
   ],
   [
     'package or symbol',
-    /(?<!\w)['"`‘]([^\s'"`’]{1,200})['"`’]|\b(?:module|package|crate|symbol: \w+|named|dependency|requirement|for|name) ([\w@][\w@/.:-]+)|([\w$.]+) is not (?:defined|a function)|([\w.-]+): (?:command )?not found|\bundefined(?::| reference to) [`']?([\w.:]+)/g,
+    /(?<!\w)['"`‘]([^\s'"`’]{1,200})['"`’]|\b(?:module|package|crate|symbol: \w+|named|dependency|requirement|for|name) ([\w@][\w@/.:-]+)|(?<![\w$.])([\w$.]+) is not (?:defined|a function)|(?<![\w.-])([\w.-]+): (?:command )?not found|\bundefined(?::| reference to) [`']?([\w.:]+)/g,
   ],
 ];
 

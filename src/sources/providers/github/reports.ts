@@ -67,7 +67,7 @@ function isJUnit(xml: Buffer): boolean {
   const head = xml
     .toString('latin1', 0, 4096)
     .replaceAll('\0', '')
-    .replace(/<!--.*?-->/gs, '');
+    .replace(/<!--.*?(?:-->|$)/gs, '');
   return /^testsuites?$/i.test(/<([a-z][\w:.-]*)/i.exec(head)?.[1] ?? '');
 }
 
