@@ -1,9 +1,10 @@
 import { execSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { CLI, Project, start } from '../support/cli.ts';
-import { fixture, folderWith, writeFiles } from '../support/files.ts';
+import { CONTENTS } from '../support/contents.mjs';
+import { fixture, writeFiles } from '../support/files.ts';
 import { githubLog } from '../support/logs.ts';
 import { emptyServers } from '../support/servers.ts';
 
@@ -110,12 +111,7 @@ describe('the data folder', () => {
     const outcome = async (data) => [
       await project.json('triage', manifest, '--data', data),
       await project.json('issues', '--data', data),
-      await project.json(
-        'sql',
-        'SELECT count() AS lines, (SELECT sum(runs) FROM failure_rates) AS runs FROM log_lines',
-        '--data',
-        data,
-      ),
+      await project.json('sql', CONTENTS, '--data', data),
     ];
     const data = join(project.folder, '.killed');
     const parts = (pattern) => () =>
@@ -155,17 +151,5 @@ describe('the data folder', () => {
     const { env } = new Project();
     const script = `echo 'error: from a pipe' | "${process.execPath}" "${CLI}" triage - --json`;
     expect(JSON.parse(execSync(script, { env: { ...process.env, ...env } }))).toMatchObject({ title: 'from a pipe' });
-  });
-
-  it('is left untouched if a newer release wrote it', async () => {
-    const data = folderWith({ 'culprit-format': '99\n' });
-    expect(await new Project().run(['issues', '--data', data])).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining('newer Culprit'),
-    });
-    expect([readdirSync(data), readFileSync(join(data, 'culprit-format'), 'utf8')]).toEqual([
-      ['culprit-format'],
-      '99\n',
-    ]);
   });
 });

@@ -12,7 +12,9 @@ const [MAX_URL_BYTES, MAX_FIELD_BYTES] = [2 ** 20, 128 * 2 ** 10];
 const NO_SETTINGS = /^(?:query|query_id|default_format|database|wait_end_of_query|param_.*)$/;
 
 const [folder] = process.argv.slice(2);
-const keeper = new Session(join(folder, 'chdb'));
+const config = join(folder, 'config.xml');
+await writeFile(config, `<clickhouse><backups><allowed_path>${folder}/backups</allowed_path></backups></clickhouse>`);
+const keeper = new Session(join(folder, 'chdb'), { connectionArgs: [`--config-file=${config}`] });
 const running = new Set();
 const quoted = (text) => `'${text.replace(/[\\']/g, '\\$&')}'`;
 
