@@ -92,6 +92,11 @@ describe('redaction', () => {
     expect(await found(safeText(text))).toEqual([]);
   });
 
+  it.each(['eyJ', 'authorization: Basic ', ' --password ', '?sig=', '-----BEGIN PRIVATE KEY-----\n'])(
+    'removes a secret of 16 million characters after "%s"',
+    (start) => expect(safeText(start + 'a1'.repeat(8e6)).length).toBeLessThan(100),
+  );
+
   it.each([
     'token=',
     'token_url=',

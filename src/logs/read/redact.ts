@@ -1,10 +1,10 @@
-import { anyOf } from '../patterns.ts';
+import { anyOf, forLongRuns } from '../patterns.ts';
 import { visibleText } from './terminal.ts';
 
 export const REDACTED = '[REDACTED]';
 
 // Every pattern here meets lines of any length. Each is bounded, or consumes what it scans, so time stays linear.
-const TOKEN = anyOf(
+const TOKEN_SHAPES = anyOf(
   [
     /gh[pousr]_[A-Za-z0-9]{2}[\w.-]{18,}/, // installation tokens can hold a whole JWT
     /github_pat_\w{20,}/,
@@ -21,6 +21,7 @@ const TOKEN = anyOf(
   'g',
 );
 
+const TOKEN = forLongRuns(TOKEN_SHAPES);
 const HAS_TOKEN = new RegExp(TOKEN.source);
 
 const MAY_NAME_A_SECRET =
@@ -44,10 +45,11 @@ const INTRODUCED_SECRETS = [
   /(<(?:[\w.:-]{0,40}(?:password|passphrase|secret|token)|[\w:-]{0,20}(?:api|private|access)[_-]?key)>)(?![$*])[^<]{1,4096}(?=<\/)/gi,
   /(\bDigest .{0,1000}?\bresponse=\\?"?)[0-9a-f]{16,}/gi,
   /( --?(?:[a-z-]{1,24}-)?(?:password|token|secret|api-key) )(?![-<$*]|(?:is|or|and|to|flag|option)\b)\S{4,}/g,
-];
+].map(forLongRuns);
 
-const AUTHORIZATION =
-  /(authorization\\?["']?\]?\s{0,4}(?:=>|[:=])\s{0,4}\[?\s?\\?["']?)(?:([a-z][\w-]{2,20}) )?([^\s"'\\]{4,})/gi;
+const AUTHORIZATION = forLongRuns(
+  /(authorization\\?["']?\]?\s{0,4}(?:=>|[:=])\s{0,4}\[?\s?\\?["']?)(?:([a-z][\w-]{2,20}) )?([^\s"'\\]{4,})/gi,
+);
 const AUTH_SCHEME = /^(?:basic|bearer|token|digest|negotiate|ntlm|oauth|api-?key|bot|sharedkey)$/i;
 
 const SECRET_WORD =
@@ -72,7 +74,7 @@ const MAX_NESTED_CHARS = 4100;
 const KEY_BEGIN = /-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----/;
 const KEY_END = /-----END [A-Z0-9 ]{0,40}PRIVATE KEY/;
 const KEY_ON_ONE_LINE = new RegExp(`(${KEY_BEGIN.source})(?:[^-]+(?:-(?!----)[^-]*){0,64})`, 'g');
-const KEY_MATERIAL = /[A-Za-z0-9+/=]{20,}/g;
+const KEY_MATERIAL = forLongRuns(/[A-Za-z0-9+/=]{20,}/g);
 const KEY_REMAINDER = /(^|\s)[A-Za-z0-9+/=]{1,19}(?=["',\\n]{0,4}$)/;
 /** Headers and a blank line may stand inside a key. More lines than this without key material end an unclosed one. */
 const KEY_PATIENCE = 4;
