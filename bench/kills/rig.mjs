@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -11,7 +11,7 @@ import { scriptedModel } from '../scripted-model.mjs';
 const CLI = resolve('dist/cli.js');
 const TOOLS = resolve('test/fixtures/tools');
 /** A run that takes this long is stuck. */
-const STUCK_MS = 300_000;
+const STUCK_MS = 120_000;
 
 export const scratch = mkdtempSync(join(tmpdir(), 'culprit-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
@@ -45,7 +45,7 @@ export async function culprit(args, data, killAfterMs = STUCK_MS) {
   return { stdout, stderr, status, ms: performance.now() - started };
 }
 
-export async function whole(args, data) {
+async function whole(args, data) {
   const run = await culprit(args, data);
   if (run.status !== 0) throw new Error(`${args[0]} ended with ${run.status}: ${run.stderr.slice(0, 600)}`);
   return run;
@@ -74,7 +74,7 @@ export const STAGES = {
 };
 
 /** Runs the stages to their end, each after `disturb`, and gives all that a user could then see. */
-export async function outcomeOf(data, disturb = async () => {}) {
+async function outcomeOf(data, disturb) {
   await disturb('migration');
   await disturb('triage');
   const verdicts = (await whole(STAGES.triage, data)).stdout;
@@ -84,12 +84,27 @@ export async function outcomeOf(data, disturb = async () => {}) {
   return { verdicts, finding, issues, ...JSON.parse((await whole(['sql', CONTENTS], data)).stdout) };
 }
 
-export const undisturbed = await outcomeOf(join(scratch, 'undisturbed'));
+const [calm, stageMs] = [join(scratch, 'undisturbed'), {}];
+const undisturbed = await outcomeOf(calm, async (stage) => {
+  stageMs[stage] = (await whole(STAGES[stage], calm)).ms;
+});
 if (JSON.parse(undisturbed.finding).standing !== 'verified') throw new Error('The planner did not run to its end.');
 
-/** What a disturbed folder ends up with that an undisturbed one doesn't. */
-export const faultsOf = (data, disturb) =>
-  outcomeOf(data, disturb).then(
+// Before Node has started, there is nothing to break.
+const startMs = (await whole(['--version'], calm)).ms;
+export const momentIn = (stage, random) => startMs + random.fraction() * (stageMs[stage] - startMs);
+
+/** Whether a new folder that is disturbed ends as the undisturbed one did. One that doesn't is kept, and named. */
+export async function isSound(data, disturb) {
+  const faults = await outcomeOf(data, disturb).then(
     (outcome) => Object.keys(undisturbed).filter((part) => !isDeepStrictEqual(outcome[part], undisturbed[part])),
     ({ message }) => [message],
   );
+  if (faults.length > 0) {
+    const kept = mkdtempSync(join(tmpdir(), 'culprit-faulty-'));
+    cpSync(data, kept, { recursive: true, verbatimSymlinks: true });
+    console.error(`${kept}: ${faults.join(', ')}`);
+  }
+  rmSync(data, { recursive: true });
+  return faults.length === 0;
+}

@@ -46,6 +46,6 @@ export async function patternsOfSource() {
   const files = readdirSync('src', { recursive: true })
     .filter((name) => /(?<!\.d)\.ts$/.test(name))
     .map((name) => `src/${name}`);
-  const assembling = files.filter((file) => /new RegExp\(|anyOf\(/.test(readFileSync(file, 'utf8')));
+  const assembling = files.filter((file) => /new RegExp\(|\/patterns\.ts/.test(readFileSync(file, 'utf8')));
   return [...files.flatMap(literalsIn), ...(await assembledIn(assembling))];
 }

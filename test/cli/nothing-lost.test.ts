@@ -63,8 +63,9 @@ describe('a data folder', () => {
     expect(() => new Cascade({ data: folderWith({ 'culprit-format': '2\n' }) })).toThrow('newer Culprit');
   });
 
-  it('gets its finding after a kill in the middle of an investigation', async () => {
+  it('opens with the empty file that a full disk leaves, and gets its finding after a kill in an investigation', async () => {
     const project = restored();
+    writeFileSync(join(project.env.CULPRIT_DATA, 'clickhouse/data/culprit/log_lines/mutation_9.txt'), '');
     let killed;
     await withModels(project, {
       planner(body) {

@@ -1,5 +1,6 @@
 import { Session } from 'chdb';
 import { type Connection, linesOf, ROWS, structureOf } from './connection.ts';
+import { dropEmptyMutations, needRoomToMutate } from './mutations.ts';
 import { DATABASE, quoted, SETTINGS, type Settings } from './settings.ts';
 
 function setUp(session: Session, settings: Settings = {}): void {
@@ -11,6 +12,7 @@ function setUp(session: Session, settings: Settings = {}): void {
 
 /** Opens chDB, or gives nothing if another process has its folder. */
 export function openEmbeddedClickHouse(folder: string): Connection | undefined {
+  dropEmptyMutations(folder);
   let session: Session;
   try {
     session = new Session(folder);
@@ -23,7 +25,10 @@ export function openEmbeddedClickHouse(folder: string): Connection | undefined {
   setUp(session, { storage_file_read_method: 'pread' });
   const text: Connection['text'] = async (sql, params, format) =>
     (await session.queryBindAsync(sql, params, { format })).text();
-  const run: Connection['run'] = async (sql, params = {}) => void (await text(sql, params, 'JSONEachRow'));
+  const run: Connection['run'] = async (sql, params = {}) => {
+    if (sql.startsWith('ALTER')) await needRoomToMutate(folder, text);
+    await text(sql, params, 'JSONEachRow');
+  };
   return {
     database: DATABASE,
     text,
