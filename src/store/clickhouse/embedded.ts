@@ -1,6 +1,6 @@
 import { Session } from 'chdb';
 import { type Connection, linesOf, ROWS, structureOf } from './connection.ts';
-import { dropEmptyMutations, needRoomToMutate } from './mutations.ts';
+import { dropEmptyDefinitions, needRoomToMutate, refuseEmptyDefinitions } from './room.ts';
 import { DATABASE, quoted, SETTINGS, type Settings } from './settings.ts';
 
 function setUp(session: Session, settings: Settings = {}): void {
@@ -12,7 +12,7 @@ function setUp(session: Session, settings: Settings = {}): void {
 
 /** Opens chDB, or gives nothing if another process has its folder. */
 export function openEmbeddedClickHouse(folder: string): Connection | undefined {
-  dropEmptyMutations(folder);
+  dropEmptyDefinitions(folder);
   let session: Session;
   try {
     session = new Session(folder);
@@ -28,6 +28,7 @@ export function openEmbeddedClickHouse(folder: string): Connection | undefined {
   const run: Connection['run'] = async (sql, params = {}) => {
     if (sql.startsWith('ALTER')) await needRoomToMutate(folder, text);
     await text(sql, params, 'JSONEachRow');
+    if (/^(?:CREATE|ALTER)/.test(sql)) refuseEmptyDefinitions(folder);
   };
   return {
     database: DATABASE,
