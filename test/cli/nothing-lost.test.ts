@@ -87,20 +87,23 @@ describe('a data folder', () => {
   });
 
   const PRIVATE_MOUNTS = ['--map-root-user', '--mount'];
-  it.runIf(spawnSync('unshare', [...PRIVATE_MOUNTS, 'true']).status === 0)(
-    'on a full disk says so, and works once there is room',
-    () => {
-      const project = new Project();
-      const triage = `"${process.execPath}" "${CLI}" triage ${project.manifest([{ output: ERROR }])} --json --data "$0/data"`;
-      const script = `mount -t tmpfs -o size=20m tmpfs "$0" && ! ${triage} && mount -o remount,size=200m "$0" && ${triage}`;
-      const { stdout, stderr } = spawnSync('unshare', [...PRIVATE_MOUNTS, 'sh', '-c', script, folderWith()], {
-        cwd: project.folder,
-        encoding: 'utf8',
-      });
-      expect(stderr).toMatch(/^culprit: The disk that holds .* is full/);
-      expect(JSON.parse(stdout)).toMatchObject({ verdict: 'new' });
-    },
-  );
+  const mayMount = spawnSync('unshare', [...PRIVATE_MOUNTS, 'true']).status === 0;
+
+  // The engine asks for room at the folder's root, so this is a disk that fills once it has begun to write.
+  it.runIf(mayMount)('says that its disk is full, and takes the job whole once there is room', () => {
+    const project = restored();
+    const culprit = `"${process.execPath}" "${CLI}" --json`;
+    const script = `cd "$CULPRIT_DATA/clickhouse" && mv store kept && mkdir store && mount -t tmpfs -o size=9m tmpfs store
+      cp -a kept/. store; cat /dev/zero > store/filler 2> /dev/null
+      ${culprit} triage "$0" || { rm store/filler && ${culprit} triage "$0" && ${culprit} log new --from 5 --to 5; }`;
+    const manifest = join(project.folder, project.manifest([{ id: 'new', output: ERROR }]));
+    const { stdout, stderr } = spawnSync('unshare', [...PRIVATE_MOUNTS, 'sh', '-c', script, manifest], {
+      env: { ...process.env, ...project.env },
+      encoding: 'utf8',
+    });
+    expect(stderr).toMatch(/^culprit: The disk that holds .* is full/);
+    expect(stdout.trim().split('\n').map(JSON.parse)).toMatchObject([{ verdict: 'new' }, { text: ERROR }]);
+  });
 });
 
 it.runIf(POSTGRES)('servers are restored from their own backups, and halves of two are found out', async () => {

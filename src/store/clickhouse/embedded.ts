@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { Session } from 'chdb';
 import { type Connection, linesOf, ROWS, structureOf } from './connection.ts';
+import { Parts } from './parts.ts';
 import { dropEmptyDefinitions, needRoomToMutate, refuseEmptyDefinitions } from './room.ts';
 import { DATABASE, quoted, SETTINGS, type Settings } from './settings.ts';
 
@@ -28,9 +29,11 @@ export function openEmbeddedClickHouse(folder: string): Connection | undefined {
   setUp(session, { storage_file_read_method: 'pread' });
   const text: Connection['text'] = async (sql, params, format) =>
     (await session.queryBindAsync(sql, params, { format })).text();
+  const parts = new Parts(text);
   const run: Connection['run'] = async (sql, params = {}) => {
     if (sql.startsWith('ALTER')) await needRoomToMutate(folder, text);
-    await text(sql, params, 'JSONEachRow');
+    const work = (): Promise<string> => text(sql, params, 'JSONEachRow');
+    await (/^\s*(?:INSERT|ALTER)/.test(sql) ? parts.checking(work) : work());
     if (/^(?:CREATE|ALTER)/.test(sql)) refuseEmptyDefinitions(folder);
   };
   return {

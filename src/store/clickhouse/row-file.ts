@@ -1,4 +1,4 @@
-import { closeSync, createReadStream, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, createReadStream, openSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 
 const BUFFER_BYTES = 1 << 20;
 const LENGTH_BYTES = 4;
@@ -71,6 +71,9 @@ export class RowFile {
 
   #write(bytes: Buffer): void {
     this.#descriptor ??= openSync(this.path, 'w');
+    // A merge may be counting on half of the room, and would not notice losing it.
+    const { bavail, bsize } = statfsSync(this.path);
+    if (this.#flushed + 2 * bytes.length > bavail * bsize) throw new Error('No space left on the device to spool rows');
     writeFileSync(this.#descriptor, bytes);
     this.#flushed += bytes.length;
   }
