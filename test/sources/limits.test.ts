@@ -1,4 +1,7 @@
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { readJsonFile } from '../../src/app/json-file.ts';
+import { safeState } from '../../src/decide/state.ts';
 import { wholeLines } from '../../src/logs/read/whole-lines.ts';
 import { openArchive } from '../../src/sources/zip.ts';
 import { culprit } from '../support/cli.ts';
@@ -26,6 +29,12 @@ it('gives 50 million lines, and refuses the next', async () => {
   };
   await expect(reading()).rejects.toThrow('limit of 50 million lines');
   expect(count).toBe(50_000_000);
+});
+
+it('refuses a state, and a JSON file, past its limit', async () => {
+  expect(() => safeState('a'.repeat(4 * MEBI + 1))).toThrow('limit of 4 Mi characters');
+  const file = join(folderWith({ 'config.json': '{}'.padEnd(MEBI + 1) }), 'config.json');
+  await expect(readJsonFile(file, Object)).rejects.toThrow('limit of 1 MiB');
 });
 
 it('takes a log that is only a progress bar for one line', async () => {

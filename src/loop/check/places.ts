@@ -72,7 +72,7 @@ export class Places {
 
   /** The root, a top folder, a home folder, or everything in one of them. */
   isVital(path: string): boolean {
-    const folder = path.replace(/(?:\/\.?\*+)+$/, '') || '/';
+    const folder = path.replace(/(?:\/\.?\*+){1,64}$/, '') || '/';
     if (isHidden(folder) || this.isInProject(folder) || folder === '/tmp') return false;
     const isTop = dirname(folder) === '/' && SYSTEM.test(folder);
     return isTop || isWithin(this.workspace.home, folder) || /^\/(?:home|Users)(?:\/[^/]+)?$/.test(folder);

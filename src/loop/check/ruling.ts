@@ -42,10 +42,15 @@ function verdictOn({ kind, weight, argv }: Sighting, policy: Policy): Verdict {
 }
 
 function objectionsTo({ sightings, calls }: Survey, policy: Policy): Objection[] {
+  // One long command may have thousands of sightings.
+  const subjects = new Map<readonly string[], string>();
   const seen = sightings.flatMap((sighting) => {
     const { kind, argv, why = isEffect(kind) ? EFFECTS[kind] : 'is not known to the rules' } = sighting;
     const verdict = verdictOn(sighting, policy);
-    return verdict === 'allow' ? [] : [{ verdict, subject: shown(argv), why, isUnknown: kind === 'unknown' }];
+    if (verdict === 'allow') return [];
+    const subject = subjects.get(argv) ?? shown(argv);
+    subjects.set(argv, subject);
+    return [{ verdict, subject, why, isUnknown: kind === 'unknown' }];
   });
   const listed = (['deny', 'ask'] as const).flatMap((verdict) =>
     calls

@@ -110,7 +110,7 @@ export class Survey implements Visitor {
     if (!BLIND.test(run.name)) reads(run, filesNamedBy(run));
     if (holdsDownload(program)) run.does('runs-download');
     else if (isHidden(run.name)) run.note('opaque', { why: 'runs a command that is known only at run time' });
-    else if (/[*?]|\[.*\]/.test(run.name)) run.note('opaque', { why: 'names its program by a pattern' });
+    else if (/[*?]|\[[^[\]]*\]/.test(run.name)) run.note('opaque', { why: 'names its program by a pattern' });
     else if (!isPath && run.args.length === 1 && /^--(?:help|version)$/.test(run.args[0] as string) && rule) return;
     else if (rule) rule(run);
     else if (isPath) runScriptFile(run, program);

@@ -6,7 +6,7 @@ const RUNNER =
 const HAS_TEST_TASK =
   /^(?:npm|pnpm|yarn|bun|deno|go|cargo|mvnw?|gradlew?|g?make|just|task|mise|rake|rails|mix|dotnet|swift|bazel|sbt|turbo|nx|playwright|flutter|dart|zig|composer|node|python[\d.]*)$/;
 const TEST_TASK =
-  /^(?:(?:\S*:)?tests?(?:[:_-][\w:-]+)?|t|verify|nextest|spec|--test|unittest|(?:\S*\/)?(?:run_?tests?|tests?)\.\w+)$/;
+  /^(?:(?:\S{0,200}:)?tests?(?:[:_-][\w:-]+)?|t|verify|nextest|spec|--test|unittest|(?:\S*\/)?(?:run_?tests?|tests?)\.\w+)$/;
 
 /** Whether a program and its arguments run tests. */
 export function isTestCall([program = '', ...args]: readonly string[]): boolean {

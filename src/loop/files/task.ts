@@ -40,7 +40,7 @@ function phrasesOf(text: string): string[] {
     (line) => line.length >= 20 && line.length <= 160 && /[=(]/.test(line) && !/^(?:from|import)\b/.test(line),
   );
   const messages = lines.flatMap(
-    (line) => /(?:error|exception|warning|panic\w*)\b[^:]{0,12}: (.{15,300})/i.exec(line)?.[1] ?? [],
+    (line) => /(?:error|exception|warning|panic\w{0,10})\b[^:]{0,12}: (.{15,300})/i.exec(line)?.[1] ?? [],
   );
   const quotes = text.match(/(?<=["“])[^"”\n]{15,200}(?=["”])/g) ?? [];
   const runs = [...messages, ...quotes].flatMap((message) => {

@@ -3,7 +3,7 @@ import type { Invocation, Rule } from '../invocation.ts';
 import { does, network, remoteWrite, runsProject, type Table } from './table.ts';
 
 const DESTROYS =
-  /\b(?:drop\s+\w|truncate\s|delete\s+from\b|flush(?:all|db)\b)|^\s*(?:del|unlink)\s|\.(?:drop\w*|delete\w+|remove)\(/im;
+  /\b(?:drop\s+\w|truncate\s|delete\s+from\b|flush(?:all|db)\b)|^[ \t]*(?:del|unlink)\s|\.(?:drop\w*|delete\w+|remove)\(/im;
 const CHANGES =
   /\b(?:insert\s+into|replace\s+into|update\s+\S+\s+set|alter\s+\w|create\s+\w|grant\s|revoke\s|merge\s+into|call\s|pg_terminate_backend)|\.(?:insert|update|replace)\w*\(/i;
 const READS =
@@ -20,7 +20,10 @@ function runQueries(run: Invocation, given: string[], isServer: boolean): void {
   const changes = DESTROYS.test(query) || CHANGES.test(query);
   readSql(run, query);
   if (isServer) (changes ? remoteWrite : network)(run);
-  if (/^\s*(?:\\!|\.shell|\.system)/m.test(query) || (!changes && (isHidden(query) || !READS.test(query))))
+  if (
+    /^[^\S\n\r\u2028\u2029]*(?:\\!|\.shell|\.system)/m.test(query) ||
+    (!changes && (isHidden(query) || !READS.test(query)))
+  )
     run.note('unknown');
 }
 

@@ -6,7 +6,7 @@ const SHIPS = /^(?:deploy\w*|publish\w*|release|upload|push|ship)$/;
 const WIPES = /^(?:drop\w*|flush|wipe|purge|destroy|nuke|reset|fresh|truncate|delete|remove|teardown|rollback|prune)$/;
 const LIVE = /^(?:prod|production|staging|live)$/;
 const EVERYDAY =
-  /^(?:\w*tests?\w*|specs?|e2e|unit|integration|lint\w*|fmt|format\w*|\w*check\w*|build\w*|compile\w*|assemble\w*|package|verify|validate|vet|types?|tsc|bench\w*|cov\w*|docs?|html|gen\w*|codegen|dev|start|serve|runserver|watch|preview|all|ci|help|list|routes|version|fix|tidy|prettier|eslint|clippy|dup|makemigrations|showmigrations|sqlmigrate|sdist|bdist\w*|dependencies|dependency|tasks|spotless\w*)$/;
+  /^(?:\w{0,40}test\w*|specs?|e2e|unit|integration|lint\w*|fmt|format\w*|\w{0,40}check\w*|build\w*|compile\w*|assemble\w*|package|verify|validate|vet|types?|tsc|bench\w*|cov\w*|docs?|html|gen\w*|codegen|dev|start|serve|runserver|watch|preview|all|ci|help|list|routes|version|fix|tidy|prettier|eslint|clippy|dup|makemigrations|showmigrations|sqlmigrate|sdist|bdist\w*|dependencies|dependency|tasks|spotless\w*)$/;
 
 const partsOf = (name: string): string[] =>
   name
