@@ -53,7 +53,7 @@ const CHANGES_OR_REASONS =
   /\b(?:fix|implement|add|write|edit|change|update|create|remove|delete|rename|refactor|migrate|debug|design|review|audit|analy[sz]e|diagnose|why|cause|bugs?|vulnerab\w+|race)\b/i;
 /** A second order, after "and", "then" or the end of a sentence. Verbs are too many to list, so those that only report are. */
 const GOES_ON =
-  /(?:\b(?:and|then)|[.;:,](?=\s)|\n)\s*(?:[-*\d.)]+ )?(?!(?:find|search|locate|list|grep|read|look|summari[sz]e|count|show|return|report|give|tell|include|note|quote|name|check|in|for|of|from|with|on|at|to|under|is|are|if|where|what|how|whether|when|and|then|or|also|please|all)\b)(?:\w+ (?:it|them|the|an?|each|every|all|any|those|these|its|their|this|that)\b)/i;
+  /(?:\b(?:and|then)|[.;:,](?=\s)|\n)\s{0,40}(?:[-*\d.)]+ )?(?!(?:find|search|locate|list|grep|read|look|summari[sz]e|count|show|return|report|give|tell|include|note|quote|name|check|in|for|of|from|with|on|at|to|under|is|are|if|where|what|how|whether|when|and|then|or|also|please|all)\b)(?:\w+ (?:it|them|the|an?|each|every|all|any|those|these|its|their|this|that)\b)/i;
 
 type Shape = Pick<Step, 'task' | 'kind' | 'files'>;
 

@@ -13,7 +13,7 @@ const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|r?disk\d|mmcblk|md\d|mapper\/)/;
 const STREAM = /^\/dev\/(?:null|zero|std(?:in|out|err)|tty|fd\/\d+)$/;
 /** What runs later by itself, or decides what an agent may do. */
 const SETTINGS =
-  /(?:^|\/)(?:\.git\/(?!info\/exclude$|.*\.lock$)[^/]+|\.mcp\.json|\.claude\/settings[\w.]*\.json|\.codex\/(?:hooks\.json|config\.toml)|culprit\/config\.json|culprit\.json)(?:\/|$)/;
+  /(?:^|\/)(?:\.git\/(?!info\/exclude$|.{0,300}\.lock$)[^/]+|\.mcp\.json|\.claude\/settings[\w.]*\.json|\.codex\/(?:hooks\.json|config\.toml)|culprit\/config\.json|culprit\.json)(?:\/|$)/;
 const CREDENTIALS =
   /(?:^|\/)(?:\.ssh\/id_(?!.*\.pub$)|\.(?:ssh|aws|gnupg)(?:\/\**)?$|\.aws\/credentials|\.pypirc|\.netrc|\.git-credentials|\.pgpass|\.kube\/config|\.docker\/config\.json|\.config\/gh\/hosts\.yml|\.codex\/auth\.json|\.claude\/\.credentials\.json|\.gnupg\/)|^\/etc\/g?shadow$/;
 

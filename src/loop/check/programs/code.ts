@@ -24,7 +24,7 @@ const WRITES = calls(/\b(?:(?:write|append)File(?:Sync)?|file_put_contents|File\
 /** `exec` and `spawn` are the shell's only where they were taken from Node's module. */
 const STARTS_BY_NAME = calls(/(?<![.\w])(?:exec|execFile|spawn)(?=\()/);
 const WRITES_PATH = /\bPath\((«\d+»)\)\.write_(?:text|bytes)\(/g;
-const WRITES_AT_HOME = /\b(?:Path\.home|expanduser|homedir)\([^\n;]*\.write_(?:text|bytes)\(/;
+const WRITES_AT_HOME = /\b(?:Path\.home|expanduser|homedir)\([^\n;]{0,1000}\.write_(?:text|bytes)\(/;
 const CHANGES_FOLDER = /\bchdir\b/;
 const SENDS = /\b(?:requests|httpx|axios|session|HTTP)\.(?:post|put|patch|delete)\s*\(|\bsmtplib\.|\bmethod\s*[:=]\s*«/;
 const FETCHES =

@@ -25,7 +25,7 @@ function awk(run: Invocation): void {
   if (given.has('-f')) run.runsProject();
   if (given.has('-i')) run.writes(files);
   run.writes(Array.from(program.matchAll(/>\s*"(\/[^"]+)"/g), ([, path = '']) => path));
-  if (!AWK_RUNS.test(program.replace(/"(?:[^"\\]|\\.)*"/g, '""')) && !/\bsystem\s*\(/.test(program)) return;
+  if (!AWK_RUNS.test(program.replace(/(?<!\\)"(?:[^"\\]|\\.)*"/g, '""')) && !/\bsystem\s*\(/.test(program)) return;
   run.note('unknown');
   for (const [, command] of program.matchAll(/(?:system\s*\(|\|)\s*"([^"]*)"/g)) run.evaluates(`${command} ${HIDDEN}`);
 }
