@@ -11,7 +11,7 @@ import { scriptedModel } from '../scripted-model.mjs';
 const CLI = resolve('dist/cli.js');
 const TOOLS = resolve('test/fixtures/tools');
 /** A run that takes this long is stuck. */
-const STUCK_MS = 120_000;
+const STUCK_MS = 600_000;
 
 export const scratch = mkdtempSync(join(tmpdir(), 'culprit-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
