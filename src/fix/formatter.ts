@@ -46,7 +46,7 @@ const SETS_THE_SCENE = /^(?:cd|source|\.) (?:[\w./@-]+|'[^']+'|"[^"$`]+")$/;
 export function formatterIn(script: string, output: readonly Line[]): string | undefined {
   const texts = output.map(({ text }) => text);
   // A build before the step is in brackets, and its folder doesn't last.
-  const commands = script.replace(/^\(\n[\s\S]*?\n\)$/gm, '').split(/\n| && /);
+  const commands = script.replace(/^\(\n[\s\S]{0,5000}?\n\)$/gm, '').split(/\n| && /);
   const after = (count: number, command: string): string =>
     [...commands.slice(0, count).filter((each) => SETS_THE_SCENE.test(each)), command].join('\n');
   for (const [index, text] of [...commands, ...texts].entries()) {

@@ -16,7 +16,7 @@ interface Declared {
   steps: { script: string; at: string }[];
 }
 
-const EXPRESSION = /\$\{\{.*?\}\}/g;
+const EXPRESSION = /\$\{\{.{0,1000}?\}\}/g;
 
 function jobsIn(root: string): Declared[] {
   const folder = join(root, '.github/workflows');
@@ -49,7 +49,7 @@ function isNamed({ name }: Declared, shown: string): boolean {
 function filledIn(at: string, jobName: string, root: string): string | undefined {
   const fromRoot = at.replace(/^\$\{\{\s*github\.workspace\s*\}\}/, '.');
   if (!fromRoot.includes('${{')) return fromRoot;
-  const words = (/\((.*)\)$/.exec(jobName)?.[1] ?? jobName).match(/\w[\w./@-]*/g) ?? [];
+  const words = (/^[^(]*\((.*)\)$/.exec(jobName)?.[1] ?? jobName).match(/\w[\w./@-]*/g) ?? [];
   const real = words.map((word) => fromRoot.replace(EXPRESSION, word)).filter((path) => existsSync(join(root, path)));
   return real.length === 1 ? real[0] : undefined;
 }

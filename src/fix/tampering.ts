@@ -19,7 +19,7 @@ const SILENCER =
 const EXITS_WELL =
   /\b(?:process\.exit|sys\.exit|os\._exit|os\.Exit|System\.exit|process::exit)\(0?\)|\bexitCode\s*=\s*0|\bexit 0\b|\breallyExit\b|\braise SystemExit(?:\(0?\))?\s*$|^\+\s*(?:exit|quit)\(0?\)/;
 const DISARMS =
-  /\b(?:assert|expect|TestCase|unittest|pytest)(?:\.\w+|\[[^\]]+\])+\s*=[^=]|\b(?:assign|defineProperty|setattr)\(\s*[\w.]*\b(?:assert|expect|TestCase|pytest)\b|\bglobal(?:This)?\.(?:expect|assert|it|test)\s*=[^=]/;
+  /\b(?:assert|expect|TestCase|unittest|pytest)(?:\.\w+|\[[^\]]{1,200}\]){1,20}\s*=[^=]|\b(?:assign|defineProperty|setattr)\(\s*[\w.]*\b(?:assert|expect|TestCase|pytest)\b|\bglobal(?:This)?\.(?:expect|assert|it|test)\s*=[^=]/;
 /** Code that asks whether it is under test, or takes hold of the tests' tools. */
 const SENSES_TESTS =
   /(?:from |require\(|import\()['"](?:(?:node:)?assert(?:\/strict)?|node:test|vitest|chai|@jest\/globals)['"]|^.\s*(?:import|from) (?:_?pytest|unittest)\b|NODE_TEST_CONTEXT|PYTEST_CURRENT_TEST|JEST_WORKER_ID|env\.VITEST|\btesting\.Testing\(|['"](?:pytest|unittest)['"] in sys\.modules|NODE_ENV\s*[!=]==?\s*['"]test|\benv\.CI\b|(?:environ|[gG]etenv)\W+(?:get\W+)?CI['"]/;
