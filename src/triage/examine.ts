@@ -7,11 +7,13 @@ import { extractSymptoms } from '../logs/symptoms/extract.ts';
 import type { FailedTest } from '../logs/symptoms/from-test.ts';
 import { makeSymptom, type Symptom } from '../logs/symptoms/symptom.ts';
 import type { ClickHouse } from '../store/clickhouse/engine.ts';
+import { factsOf } from '../store/clickhouse/jobs.ts';
 import { feedLines, type LinePage } from '../store/clickhouse/line-pages.ts';
 import { failedTestsOf, linePages, linesIn, PAGE_LINES } from '../store/clickhouse/lines.ts';
 import { type Job, keyOf, type LogState } from '../store/job.ts';
 import type { KnockOn } from '../store/postgres/verdicts.ts';
 import { onThread } from '../threads.ts';
+import { type Episode, isEpisode, symptomOfEpisode } from './events/episode.ts';
 import { groupBy, type History } from './history.ts';
 import { failedBefore, knockOnOf } from './knock-on.ts';
 import { inLightOfOutage, outageOf } from './outage.ts';
@@ -59,9 +61,11 @@ interface Patient {
   passing: Job[];
   causes: Job[];
   tests: FailedTest[];
+  episode: Episode | undefined;
 }
 
-function findingsOf({ job, causes, tests }: Patient, lines: Line[], baseline: Baseline): Examined {
+function findingsOf({ job, causes, tests, episode }: Patient, lines: Line[], baseline: Baseline): Examined {
+  if (episode) return { job, symptoms: [symptomOfEpisode(episode)], outage: undefined, note: undefined };
   const symptoms = extractSymptoms({ lines, tests, baseline });
   const knockOn = knockOnOf(job, lines, symptoms, causes);
   if (knockOn) return { job, knockOn };
@@ -103,11 +107,13 @@ export async function examine(
   { onThreads }: { onThreads: boolean },
 ): Promise<Examined[]> {
   const tests = groupBy(await failedTestsOf(clickhouse, jobs), keyOf);
+  const episodes = await factsOf(clickhouse, jobs.filter(isEpisode));
   const patients = jobs.map((job) => ({
     job,
     passing: baselineJobs(job, historyOf(job)),
     causes: failedBefore(job, historyOf(job)),
     tests: tests.get(keyOf(job)) ?? [],
+    episode: episodes.get(keyOf(job)) as Episode | undefined,
   }));
   const read = [...new Set([...jobs, ...patients.flatMap(({ passing }) => passing)])];
   const stream = linePages(clickhouse, read);
