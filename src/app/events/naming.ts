@@ -14,7 +14,7 @@ const SAMPLE = 2000;
 const stemOf = (file: string): string =>
   safeText(basename(file))
     .replace(/\.gz$/i, '')
-    .replace(/(?:[_. -]\d[\d_. -]*)?(?:\.[a-z]+)?(?:[_.-]\d+)?$/i, '') || 'events';
+    .replace(/(?:[_. -]\d[\d_. -]{0,64})?(?:\.[a-z]+)?(?:[_.-]\d+)?$/i, '') || 'events';
 
 /**
  * The stream of an input that nobody has named: the one called as its file is, or else the one that knows most of its

@@ -58,7 +58,7 @@ export class Clock {
     if (day === 'ambiguous') return undefined;
     const time = day ? this.#timeOn(day) : Number.NaN;
     // What is left has a zone's name or the year at its end, as `date` prints it.
-    return Number.isNaN(time) && /[a-z]{2} .*(?:[A-Z]T|\d{4})$/.test(text) ? parseTime(text) : time;
+    return Number.isNaN(time) && /[a-z]{2} .{0,100}(?:[A-Z]T|\d{4})$/.test(text) ? parseTime(text) : time;
   }
 
   #dayIn(text: string): Day | 'ambiguous' | undefined {

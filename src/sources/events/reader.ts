@@ -125,7 +125,7 @@ export class EventReader {
   #read(n: number, line: string): void {
     const format = this.#format;
     if (format instanceof CsvRows) for (const row of format.push(n, line)) this.#take(row);
-    else if (!/^\s*[[\]]?\s*$/.test(line.slice(0, 200)))
+    else if (!/^\s*(?:[[\]]\s*)?$/.test(line.slice(0, 200)))
       this.#alone(n, () =>
         this.#add(n, format === 'json' ? jsonFields(line) : syslogFields(visibleText(line).trimStart())),
       );
