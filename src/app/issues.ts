@@ -19,11 +19,13 @@ export async function allIssues(store: Store): Promise<Issue[]> {
   return listIssues(await store.postgres());
 }
 
+export const noIssue = (id: number): Missing => new Missing(`There is no issue ${id}. "culprit issues" lists them.`);
+
 /** The number of an issue that was merged leads to the issue that it is now part of. */
 export async function findIssue(sql: Sql, id: number): Promise<Issue> {
   const current = await currentIssueId(sql, id);
   const [issue] = current === undefined ? [] : await listIssues(sql, [current]);
-  if (!issue) throw new Missing(`There is no issue ${id}. "culprit issues" lists them.`);
+  if (!issue) throw noIssue(id);
   return issue;
 }
 
@@ -36,7 +38,8 @@ export interface IssueDetail {
   related: NewIssue[];
 }
 
-export async function showIssue(store: Store, id: number): Promise<IssueDetail> {
+/** With `latest`, only that many of its jobs are listed. */
+export async function showIssue(store: Store, id: number, latest?: number): Promise<IssueDetail> {
   const postgres = await store.postgres();
   const issue = await findIssue(postgres, id);
   return {
@@ -44,7 +47,7 @@ export async function showIssue(store: Store, id: number): Promise<IssueDetail> 
     trace: await traceOf<Step>(postgres, issue.id),
     finding: await findingOf<FullFinding>(postgres, issue.id),
     symptoms: await symptomsOf(postgres, [issue.id]),
-    verdicts: await verdictsOfIssue(postgres, issue.id),
+    verdicts: await verdictsOfIssue(postgres, issue.id, latest),
     related: await relatedIssues(postgres, issue.id),
   };
 }
