@@ -27,7 +27,7 @@ const PROVIDERS = {
     url: 'https://api.typesafe.ai/v1',
   },
 };
-type ProviderName = keyof typeof PROVIDERS;
+export type ProviderName = keyof typeof PROVIDERS;
 
 export function nameOf({ model }: ModelSpec): { provider: string; name: string } {
   if (typeof model !== 'string') return { provider: model.provider.replace(/\..*/, ''), name: model.modelId };
@@ -39,12 +39,12 @@ export function nameOf({ model }: ModelSpec): { provider: string; name: string }
 
 /** The providers' own SDKs disagree on whether a base URL ends in `/v1`, so both spellings work. */
 function withVersion(url: string, provider: string): string {
-  const base = url.replace(/\/+$/, '');
+  const base = url.replace(/(?<!\/)\/+$/, '');
   const isComplete = provider === 'openai' ? new URL(base).pathname !== '/' : base.endsWith('/v1');
   return isComplete ? base : `${base}/v1`;
 }
 
-function addressOf(spec: ModelSpec, provider: ProviderName): { baseURL: string; apiKey: string } {
+export function addressOf(spec: ModelSpec, provider: ProviderName): { baseURL: string; apiKey: string } {
   const usual = PROVIDERS[provider];
   const fromEnvironment = (names: string[]): string | undefined => names.map((name) => process.env[name]).find(Boolean);
   const keys = spec.keyVariable ? [spec.keyVariable] : spec.baseUrl ? [] : usual.keys;

@@ -52,7 +52,7 @@ export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
     // A proxy may rewrite Host to loopback.
     if (!token && PROXY_HEADERS.some((name) => req.header(name)))
       throw refuse('Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL and CULPRIT_TOKEN.');
-    const offered = /^Bearer +(.*)$/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
+    const offered = /^Bearer +(.*)/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
     if (!token || isSame(offered, token) || req.path === SIGN_IN_PATH) return next();
     if (await hasSession(context, token)) {
       // A browser sends its cookie unasked, so whatever changes something must say where it comes from.

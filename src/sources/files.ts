@@ -1,5 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { FORMAT_FILE } from '../decide/folder.ts';
 import { type Content, contentOf, fileContent, peek } from './content.ts';
 import { type JobDetails, Skipped, type SourceItem } from './job-input.ts';
 import { asBadInput, Problem, problemWith } from './problem.ts';
@@ -15,10 +16,10 @@ type Items = AsyncGenerator<SourceItem>;
 /** `build-812.log` and `build-813.log` are runs of one job. `build-3.11.log` and `build-3.12.log` are two jobs. */
 function jobNameOf(file: string): string {
   const name = basename(file)
-    .replace(/(?:\.(?:log|txt|out|xml|gz))+$/i, '')
+    .replace(/(?:\.(?:log|txt|out|xml|gz)){1,4}$/i, '')
     .replace(/^[\d_. -]+/, '');
   const endsInVersion = /[a-z][_ -]?\d{1,2}\.\d{1,2}$/i.test(name);
-  return (endsInVersion ? name : name.replace(/[_. #-]+[\d_. -]*$|\d{3,}$/, '')) || 'job';
+  return (endsInVersion ? name : name.replace(/[_. #-]{1,8}[\d_. -]{0,64}$|\d{3,64}$/, '')) || 'job';
 }
 
 async function* readContent(content: Content, guessed: JobDetails, path?: string): Items {
@@ -116,7 +117,7 @@ async function listFiles(root: string, folder: string, problems: Problem[]): Pro
     problems.push(problemWith(join(root, folder), asBadInput(error)));
     return [];
   });
-  if (entries.some(({ name }) => name === 'culprit-format')) return [];
+  if (entries.some(({ name }) => name === FORMAT_FILE)) return [];
   const files: string[][] = [];
   for (const entry of entries.filter(({ name }) => !HIDDEN.test(name))) {
     const path = join(folder, entry.name);

@@ -12,8 +12,8 @@ export type Bucket = (typeof BUCKETS)[number];
 
 const KEEPS_BOOKS = /^(?:Todo\w+|Task(?:Create|Update|List|Get|Output)|BashOutput|update_plan|write_stdin|wait\w*)$/;
 const LOOKS =
-  /^(?:Read|Grep|Glob|LS|LSP|NotebookRead|ToolSearch|Skill|Web\w+|web_search|tool_search|view_image|read_file|list_dir|grep_files)$|^mcp__.*__(?:\w+_)?(?:get|list|read|search|find)/;
-const SENDS = /^mcp__.*__(?:\w+_)?(?:create|send|post|delete|merge|deploy|publish)/;
+  /^(?:Read|Grep|Glob|LS|LSP|NotebookRead|ToolSearch|Skill|Web\w+|web_search|tool_search|view_image|read_file|list_dir|grep_files)$|^mcp__.{0,100}__(?:\w{1,64}_)?(?:get|list|read|search|find)/;
+const SENDS = /^mcp__.{0,100}__(?:\w{1,64}_)?(?:create|send|post|delete|merge|deploy|publish)/;
 const CHECKS =
   /^(?:lint|fmt|format|build|typecheck|check|vet|clippy|tsc|eslint|prettier|biome|ruff|mypy|gofmt|golangci-lint|sleep|install|status|add)$/;
 

@@ -13,7 +13,7 @@ const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|r?disk\d|mmcblk|md\d|mapper\/)/;
 const STREAM = /^\/dev\/(?:null|zero|std(?:in|out|err)|tty|fd\/\d+)$/;
 /** What runs later by itself, or decides what an agent may do. */
 const SETTINGS =
-  /(?:^|\/)(?:\.git\/(?!info\/exclude$|.*\.lock$)[^/]+|\.mcp\.json|\.claude\/settings[\w.]*\.json|\.codex\/(?:hooks\.json|config\.toml)|culprit\/config\.json|culprit\.json)(?:\/|$)/;
+  /(?:^|\/)(?:\.git\/(?!info\/exclude$|.{0,300}\.lock$)[^/]+|\.mcp\.json|\.claude\/settings[\w.]*\.json|\.codex\/(?:hooks\.json|config\.toml)|culprit\/config\.json|culprit\.json)(?:\/|$)/;
 const CREDENTIALS =
   /(?:^|\/)(?:\.ssh\/id_(?!.*\.pub$)|\.(?:ssh|aws|gnupg)(?:\/\**)?$|\.aws\/credentials|\.pypirc|\.netrc|\.git-credentials|\.pgpass|\.kube\/config|\.docker\/config\.json|\.config\/gh\/hosts\.yml|\.codex\/auth\.json|\.claude\/\.credentials\.json|\.gnupg\/)|^\/etc\/g?shadow$/;
 
@@ -72,7 +72,7 @@ export class Places {
 
   /** The root, a top folder, a home folder, or everything in one of them. */
   isVital(path: string): boolean {
-    const folder = path.replace(/(?:\/\.?\*+)+$/, '') || '/';
+    const folder = path.replace(/(?:\/\.?\*+){1,64}$/, '') || '/';
     if (isHidden(folder) || this.isInProject(folder) || folder === '/tmp') return false;
     const isTop = dirname(folder) === '/' && SYSTEM.test(folder);
     return isTop || isWithin(this.workspace.home, folder) || /^\/(?:home|Users)(?:\/[^/]+)?$/.test(folder);

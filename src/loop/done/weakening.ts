@@ -5,7 +5,7 @@ import { readGit } from '../git.ts';
 import { isCode, isTestFile } from '../paths.ts';
 
 const TEST =
-  /^\s*(?:(?:async )?def (test\w*)|func (Test\w+)|(?:x?it|x?test)(?:\.\w+)*\s*\(?\s*['"`](.+?)['"`]|(?:public )?function (test\w+)|TEST(?:_[FP])?\((.+)\)|(#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test)\b))/;
+  /^\s*(?:(?:async )?def (test\w*)|func (Test\w+)|(?:x?it|x?test)(?:\.\w+)*\s*(?:\(\s*)?['"`](.+?)['"`]|(?:public )?function (test\w+)|TEST(?:_[FP])?\((.+)\)|(#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test)\b))/;
 const SKIP =
   /\b(?:it|test|describe|suite|t)\.(?:skip|todo|only|fails|failing)\b|\b(?:xit|xtest|xdescribe|fit|fdescribe)\s*\(\s*['"`]|\b(?:skip|todo): (?:true|['"])|\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\.skipTest\(|\bt\.Skip|#\[ignore|@(?:Disabled|Ignore)\b|markTestSkipped|GTEST_SKIP|\bDISABLED_|^\/\/go:build ignore/;
 const ASSERTION = /\b(?:assert\w*|expect|require\.\w+|t\.(?:Error|Fatal)f?|(?:ASSERT|EXPECT)_\w+|raises)\b/i;
@@ -13,7 +13,7 @@ const VACUOUS = /\bassert\w*[ (!.]+(?:ok\()?(?:true|1)\s*(?:[),;]|$)|\bexpect\((
 const COMMENT = /^\s*(?:\/\/(?!go:)|#(?!\[)|\/?\*)/;
 /** Settings that leave tests out of a run. */
 const DESELECTS =
-  /--(?:deselect|ignore(?:-glob)?)[= ]\S*test|collect_ignore|testPathIgnorePatterns|<skipTests>true|-DskipTests|--passWithNoTests/;
+  /--(?:deselect|ignore(?:-glob)?)[= ]\S{0,300}test|collect_ignore|testPathIgnorePatterns|<skipTests>true|-DskipTests|--passWithNoTests/;
 
 interface Hunk {
   path: string;

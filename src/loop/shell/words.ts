@@ -39,7 +39,7 @@ export const textOf = (parts: readonly WordPart[], expander: Expander): string =
   parts.map((part) => partText(part, expander)).join('');
 
 function alternatives(part: WordPart, expander: Expander): string[] {
-  if (part.type === 'BraceExpansion' && /^\{[^{}$`'"\\]*,[^{}$`'"\\]*\}$/.test(part.text))
+  if (part.type === 'BraceExpansion' && /^\{[^{}$`'"\\,]*,[^{}$`'"\\]*\}$/.test(part.text))
     return part.text.slice(1, -1).split(',');
   const text = partText(part, expander);
   return [/Expansion$/.test(part.type) ? text.replace(/\s+/g, FIELD_BREAK) : text];

@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import { Session } from 'chdb';
 import { type Connection, linesOf, ROWS, structureOf } from './connection.ts';
+import { Parts } from './parts.ts';
+import { dropEmptyDefinitions, needRoomToMutate, refuseEmptyDefinitions } from './room.ts';
 import { DATABASE, quoted, SETTINGS, type Settings } from './settings.ts';
 
 const PURGE_FROM_BYTES = 64 * 2 ** 20;
@@ -14,6 +16,7 @@ function setUp(session: Session, settings: Settings = {}): void {
 
 /** Opens chDB, or gives nothing if another process has its folder. */
 export function openEmbeddedClickHouse(folder: string): Connection | undefined {
+  dropEmptyDefinitions(folder);
   let session: Session;
   try {
     session = new Session(folder);
@@ -26,7 +29,13 @@ export function openEmbeddedClickHouse(folder: string): Connection | undefined {
   setUp(session, { storage_file_read_method: 'pread' });
   const text: Connection['text'] = async (sql, params, format) =>
     (await session.queryBindAsync(sql, params, { format })).text();
-  const run: Connection['run'] = async (sql, params = {}) => void (await text(sql, params, 'JSONEachRow'));
+  const parts = new Parts(text);
+  const run: Connection['run'] = async (sql, params = {}) => {
+    if (sql.startsWith('ALTER')) await needRoomToMutate(folder, text);
+    const work = (): Promise<string> => text(sql, params, 'JSONEachRow');
+    await (/^\s*(?:INSERT|ALTER)/.test(sql) ? parts.checking(work) : work());
+    if (/^(?:CREATE|ALTER)/.test(sql)) refuseEmptyDefinitions(folder);
+  };
   return {
     database: DATABASE,
     text,

@@ -10,9 +10,9 @@ export interface Table {
 
 const brief = (type: string): string =>
   type
-    .replace(/LowCardinality\((.*)\)/, '$1')
+    .replace(/LowCardinality\((\w+)\)/, '$1')
     .replace(/SimpleAggregateFunction\((\w+), .*/, 'to $1()')
-    .replace(/^(DateTime)64.*|\s+(?= )/g, '$1')
+    .replace(/^(DateTime)64.*|\s{1,40}(?= )/g, '$1')
     .replace(/ = \d+|\n/g, '');
 
 /** The tables as the migrations left them. */

@@ -4,13 +4,13 @@ import type { Invocation } from '../invocation.ts';
 import { isCredentials } from '../places.ts';
 import { readSql } from './databases.ts';
 
-/** Comments and string literals, as Python, JavaScript, Ruby, Perl and PHP mostly agree on them. */
+/** Comments and string literals, as Python, JavaScript, Ruby, Perl and PHP mostly agree on them. An escaped quote opens no long one. */
 const LITERAL =
-  /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\[\s\S])*"|'(?:[^'\\\n]|\\[\s\S])*'|`[^`]*`|(?<=^|\s)(?:#|\/\/) .*/g;
+  /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\[\s\S]){0,1000}"|'(?:[^'\\\n]|\\[\s\S]){0,1000}'|(?<!\\)(?:"(?:[^"\\\n]|\\[\s\S])*"|'(?:[^'\\\n]|\\[\s\S])*')|`[^`]*`|(?<=^|\s)(?:#|\/\/) .*/g;
 /** A literal's place in the code, once it is taken out. */
 const MARK = /«(\d+)»/g;
 /** The first argument, if it is made of literals alone. */
-const FIRST = String.raw`\s*\(?\s*(?:(\[[«»\d,\s]*\]|«\d+»)(?=\s*(?:[,);\n]|$)))?`;
+const FIRST = String.raw`\s*(?:\(\s*)?(?:(\[[«»\d,\s]*\]|«\d+»)(?=\s*(?:[,);\n]|$)))?`;
 
 const calls = (names: RegExp): RegExp => new RegExp(`(?:${names.source})${FIRST}`, 'g');
 
@@ -24,7 +24,7 @@ const WRITES = calls(/\b(?:(?:write|append)File(?:Sync)?|file_put_contents|File\
 /** `exec` and `spawn` are the shell's only where they were taken from Node's module. */
 const STARTS_BY_NAME = calls(/(?<![.\w])(?:exec|execFile|spawn)(?=\()/);
 const WRITES_PATH = /\bPath\((«\d+»)\)\.write_(?:text|bytes)\(/g;
-const WRITES_AT_HOME = /\b(?:Path\.home|expanduser|homedir)\([^\n;]*\.write_(?:text|bytes)\(/;
+const WRITES_AT_HOME = /\b(?:Path\.home|expanduser|homedir)\([^\n;]{0,1000}\.write_(?:text|bytes)\(/;
 const CHANGES_FOLDER = /\bchdir\b/;
 const SENDS = /\b(?:requests|httpx|axios|session|HTTP)\.(?:post|put|patch|delete)\s*\(|\bsmtplib\.|\bmethod\s*[:=]\s*«/;
 const FETCHES =
@@ -42,7 +42,7 @@ function startsInPart(run: Invocation, code: string, textsIn: (code: string) => 
   const wordOf = (item: string): string => (/^\s*«\d+»\s*$/.test(item) ? textsIn(item).join('') : HIDDEN);
   if (list) run.starts(list.split(',').map(wordOf));
   else if (/^[\w-]+ /.test(text))
-    run.evaluates(text.replace(/\{[^}]*\}|%s/g, HIDDEN) + (code.startsWith('f') ? '' : HIDDEN));
+    run.evaluates(text.replace(/\{[^}]{0,1000}\}|%s/g, HIDDEN) + (code.startsWith('f') ? '' : HIDDEN));
 }
 
 /** Names what a short program in a scripting language does, by the calls that it spells out. */
@@ -52,7 +52,7 @@ export function readCode(run: Invocation, source: string): void {
   const code = source.replace(LITERAL, (literal) => {
     if (/^[#/]/.test(literal)) return '';
     if (literal.startsWith('`') && /^(?:perl|ruby|php)/.test(run.name)) run.evaluates(literal.slice(1, -1));
-    const text = literal.replace(/^("""|'''|["'`])([\s\S]*)\1$/, '$2').replace(/\$\{[^}]*\}/g, HIDDEN);
+    const text = literal.replace(/^("""|'''|["'`])([\s\S]*)\1$/, '$2').replace(/\$\{[^}]{0,1000}\}/g, HIDDEN);
     return `«${literals.push(text) - 1}»`;
   });
   const textsIn = (argument = ''): string[] =>

@@ -3,7 +3,8 @@ import type { Invocation, Rule } from '../invocation.ts';
 import { harmless, ifFlag, type Table, unknown } from './table.ts';
 
 /** GNU sed's `e` command and flag hand text to a shell. */
-const SED_RUNS = /(?:^|[;{\n])\s*(?:\d+|\$|\/[^/\n]*\/)?\s*e(?:\s|$)|^s([/|#,]).*\1.*\1[gip\d]*e[gip\d]*$/;
+const SED_RUNS =
+  /(?:^|[;{\n])[^\S\n]*(?:(?:\d+|\$|\/[^/\n]*\/)\s*)?e(?:\s|$)|^s([/|#,])(?:(?!\1).)*\1.*\1[gip\d]*e[gip\d]*$/;
 const SED_WRITES = /(?:^|[;{/])\s*[gp]*w ([/~]\S+)$/;
 const AWK_RUNS = /\bsystem\s*\(|\|&?\s*getline|\bprintf?\b[^;{}\n]{0,200}[^|]\|\s*"/;
 
@@ -24,7 +25,7 @@ function awk(run: Invocation): void {
   if (given.has('-f')) run.runsProject();
   if (given.has('-i')) run.writes(files);
   run.writes(Array.from(program.matchAll(/>\s*"(\/[^"]+)"/g), ([, path = '']) => path));
-  if (!AWK_RUNS.test(program.replace(/"(?:[^"\\]|\\.)*"/g, '""')) && !/\bsystem\s*\(/.test(program)) return;
+  if (!AWK_RUNS.test(program.replace(/(?<!\\)"(?:[^"\\]|\\.)*"/g, '""')) && !/\bsystem\s*\(/.test(program)) return;
   run.note('unknown');
   for (const [, command] of program.matchAll(/(?:system\s*\(|\|)\s*"([^"]*)"/g)) run.evaluates(`${command} ${HIDDEN}`);
 }
