@@ -43,6 +43,7 @@ export function addServiceCommands(program: Command): void {
     .option('--port <n>', 'the port, or 0 for any free one', port, DEFAULT_PORT)
     .option(...HOST)
     .option('--public-url <url>', 'its address behind a proxy or tunnel (default: CULPRIT_PUBLIC_URL)')
+    .option('--fix', 'let whoever has the token start a fix, which runs commands on this machine')
     .option('--no-work', 'leave the queue to "culprit worker"')
     .option(...ALL_LOGS)
     .option(...COMMENT)

@@ -186,6 +186,22 @@ describe.runIf(HAS_SANDBOX)('a fix over the API', () => {
   });
 });
 
+it('a server with a token runs a fix only if told that it may', async () => {
+  const project = new Project();
+  const answers = [];
+  for (const flags of [[], ['--fix']]) {
+    const { url } = await running(project, ['serve', ...flags], {
+      CULPRIT_TOKEN: 'open-sesame',
+      CULPRIT_DATA: new Project().env.CULPRIT_DATA,
+    });
+    const headers = { authorization: 'Bearer open-sesame', 'content-type': 'application/json' };
+    answers.push(
+      (await (await fetch(`${url}/api/issues/1/fix`, { method: 'POST', headers, body: '{}' })).json()).error,
+    );
+  }
+  expect(answers).toEqual([expect.stringContaining('with --fix'), expect.stringContaining('no issue 1')]);
+});
+
 describe('the sign-in', () => {
   it('stands before every page and file, and its cookie is of no use to another site', async () => {
     const project = new Project();

@@ -15,7 +15,7 @@ export interface FixRun {
   error?: string;
 }
 
-type Setting = Pick<FixRequest, 'config' | 'listener' | 'checkout'>;
+type Setting = Pick<FixRequest, 'config' | 'listener' | 'checkout'> & { isAllowed: boolean };
 
 /** The fixes that a server was asked for since it started. One runs at a time, as a process has one sandbox. */
 export class FixRuns {
@@ -35,6 +35,10 @@ export class FixRuns {
 
   /** Gives the issue's current number as soon as the fix is under way. Nobody is asked anything, and nothing is pushed. */
   async start(id: number): Promise<number> {
+    if (!this.#setting.isAllowed)
+      throw new Refusal(
+        `This server runs no fixes. Run "culprit fix ${id}" in a checkout, or start the server with --fix.`,
+      );
     const { id: issue } = await findIssue(await this.#store.postgres(), id);
     if (this.#current)
       throw new Refusal(`Issue ${this.#current.issue} is being fixed, and only one fix can run at a time.`);

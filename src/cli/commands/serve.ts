@@ -98,7 +98,7 @@ function requireServers(what: string): void {
     );
 }
 
-export function serve(repos: string[], flags: Flags & { port: number; work: boolean }): Promise<void> {
+export function serve(repos: string[], flags: Flags & { port: number; work: boolean; fix?: boolean }): Promise<void> {
   const addresses = repos.map(addressOf);
   const sweepSeconds = loadSweepSeconds();
   if (!flags.work) requireServers('--no-work');
@@ -106,7 +106,9 @@ export function serve(repos: string[], flags: Flags & { port: number; work: bool
     const { service, access, cascade, listener, onStop } = running;
     const { store } = service.pipeline;
     const [{ checkout }, settings] = [flags, await loadSettings()];
-    const fixes = new FixRuns(store, { config: loadConfig(flags), listener, checkout });
+    // Whoever has the token can upload a log, and a fix runs the commands that a log shows.
+    const isAllowed = flags.fix === true || !access.token;
+    const fixes = new FixRuns(store, { config: loadConfig(flags), listener, checkout, isAllowed });
     const uses = { fixes, costs: new CostReports(store, cascade, settings), desk: new ReviewDesk(store, cascade) };
     if (store.role === 'holder') onStop(await openDoor(store));
     const { url, close } = await listen(

@@ -9,7 +9,7 @@ import { streams } from './migrations/007-streams.ts';
 import type { Postgres } from './sql.ts';
 
 /** Append only. */
-export const MIGRATIONS: string[] = [triage, decisions, investigations, service, fixes, streams, pages];
+export const MIGRATIONS: string[] = [triage, decisions, investigations, service, fixes, pages, streams];
 
 export const MIGRATING = "SELECT pg_advisory_xact_lock(hashtext('culprit migrations'))";
 
