@@ -1,7 +1,7 @@
 // How figures are written, in the terminal and on the pages alike.
 
 /** The first use of a locale takes longer than some commands do. */
-export const count = (amount: number): string => String(Math.round(amount)).replace(/\B(?=(?:\d{3})+$)/g, ',');
+export const count = (amount: number): string => String(Math.round(amount)).replace(/\B(?=(?:\d{3}){1,7}$)/g, ',');
 
 export const plural = (amount: number, one: string, many = `${one}s`): string =>
   `${count(amount)} ${amount === 1 ? one : many}`;
