@@ -112,8 +112,8 @@ export class Ingestion {
     const due = new Map<string, JobInput>();
     for (const input of rows) {
       const key = keyOf(input.given as JobKey);
-      const earlier = due.get(key)?.given ?? this.#seen.get(key) ?? stored.get(key);
       const entry = this.#seen.get(key) ?? stored.get(key);
+      const earlier = due.get(key)?.given ?? entry;
       if (earlier && !isSameJob(earlier, input.given)) {
         const cause = `id "${earlier.id}" is already taken by another job of ${earlier.repo}; each attempt needs its own`;
         this.#options.onProblem(new Problem(input.origin.file, cause, input.origin.row));

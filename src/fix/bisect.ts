@@ -1,6 +1,6 @@
 import { shortCommit } from '../triage/history.ts';
 import { Stop } from './case.ts';
-import { holds, isShallow } from './git/git.ts';
+import { commitAt, holds, isShallow } from './git/git.ts';
 import type { Reproduction } from './reproduce.ts';
 import type { Trials } from './trials.ts';
 
@@ -33,7 +33,7 @@ export async function guiltyCommit(
     return marks.get(commit) as Mark;
   };
   const ancestor = async (name: string): Promise<string | undefined> => {
-    const commit = await git.maybe('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+    const commit = await commitAt(git, name);
     return commit && (await holds(git, bad, commit)) ? commit : undefined;
   };
   // A right suspect ends the search in two runs.

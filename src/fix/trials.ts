@@ -27,7 +27,6 @@ export interface Trial {
 
 /** Runs the job's commands on any tree, and sets up afresh whenever its dependencies differ. */
 export class Trials {
-  count = 0;
   readonly worktree: Worktree;
   readonly runner: Runner;
   readonly recipe: Recipe;
@@ -69,7 +68,6 @@ export class Trials {
     const start = performance.now();
     const run = await this.runner.run(this.recipe.test, this.timeoutMs);
     const ms = performance.now() - start;
-    this.count++;
     this.#longestMs ??= ms;
     return this.#trialOf(run, { isSetup: false, ms });
   }

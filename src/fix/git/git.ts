@@ -47,6 +47,9 @@ export function gitIn(cwd: string, lead: string[] = []): Git {
 
 export const listOf = (text: string): string[] => text.split('\0').filter(Boolean);
 
+export const commitAt = (git: Git, name: string): Promise<string | undefined> =>
+  git.maybe('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+
 export const holds = async (git: Git, commit: string, ancestor: string): Promise<boolean> =>
   (await git.maybe('merge-base', '--is-ancestor', ancestor, commit)) !== undefined;
 

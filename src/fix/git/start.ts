@@ -1,6 +1,6 @@
 import { shortCommit } from '../../triage/history.ts';
 import { type Case, Stop } from '../case.ts';
-import { type Git, holds, isShallow } from './git.ts';
+import { commitAt, type Git, holds, isShallow } from './git.ts';
 
 /** The code that a fix is made on. */
 export interface Start {
@@ -14,10 +14,7 @@ export interface Start {
   failedOn: string;
 }
 
-const commitAt = (git: Git, name: string): Promise<string | undefined> =>
-  git.maybe('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
-
-export const fetchAdvice = async (git: Git): Promise<string> =>
+const fetchAdvice = async (git: Git): Promise<string> =>
   (await isShallow(git)) ? 'git fetch --unshallow' : 'git fetch';
 
 /** Where the repository's own branches are kept. A remote beside these may be anyone's fork. */
