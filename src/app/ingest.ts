@@ -5,6 +5,7 @@ import { Problem } from '../sources/problem.ts';
 import { isInFiles, type ReadAhead, readAhead } from '../sources/read-ahead.ts';
 import { type JobsRead, type ReadJob, readJob, sizesOf } from '../sources/read-job.ts';
 import { JobBatch } from '../store/clickhouse/job-batch.ts';
+import { MAX_KEY_CHARS } from '../store/clickhouse/jobs.ts';
 import { lineCount } from '../store/clickhouse/lines.ts';
 import { type JobKey, keyOf } from '../store/job.ts';
 import { type LedgerEntry, storedEntries } from '../store/postgres/ledger.ts';
@@ -15,8 +16,6 @@ import { groupBy } from '../triage/history.ts';
 
 const BATCH_BYTES = 32 * 2 ** 20;
 const BATCH_JOBS = 2000;
-/** A batch's ids go to a ClickHouse server in a URL, which may have 1 MiB. */
-const BATCH_KEY_CHARS = 100_000;
 /** Manifest rows that are looked up in the ledger together. */
 const LOOKUP_ROWS = 2000;
 
@@ -178,7 +177,7 @@ export class Ingestion {
       if (job.log === 'cut-short' && faults === 0) this.result.cutShort.push(safeText(input.log[0]?.name ?? file));
       this.#note({ ...job, sizes, digest, faults }, job.commit);
     }
-    if (this.#batch.bytes >= BATCH_BYTES || this.#pending.length >= BATCH_JOBS || this.#keyChars >= BATCH_KEY_CHARS)
+    if (this.#batch.bytes >= BATCH_BYTES || this.#pending.length >= BATCH_JOBS || this.#keyChars >= MAX_KEY_CHARS)
       await this.#flush();
   }
 

@@ -1,6 +1,7 @@
+import { commitAt, holds } from '../git.ts';
 import { shortCommit } from '../triage/history.ts';
 import { Stop } from './case.ts';
-import { commitAt, holds, isShallow } from './git/git.ts';
+import { isShallow } from './git/git.ts';
 import type { Reproduction } from './reproduce.ts';
 import type { Trials } from './trials.ts';
 

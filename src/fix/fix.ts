@@ -5,7 +5,7 @@ import { shortCommit } from '../triage/history.ts';
 import type { Writers } from './agent/write.ts';
 import { type Case, type Journal, Stop } from './case.ts';
 import { commitOnNewBranch } from './git/branch.ts';
-import { gitIn } from './git/git.ts';
+import { fixingGit } from './git/git.ts';
 import { type Start, startOf } from './git/start.ts';
 import { Worktree } from './git/worktree.ts';
 import { Prover } from './proof.ts';
@@ -147,7 +147,7 @@ async function fixIn(
 /** Reproduces an issue in a worktree of its own, and leaves a fix on a new branch. Throws `Stop` where it can't go on. */
 export async function fix(subject: Case, setting: FixSetting): Promise<Outcome> {
   const { checkout, overseer } = setting;
-  const start = await startOf(gitIn(checkout), subject);
+  const start = await startOf(fixingGit(checkout), subject);
   const question = `Commit ${shortCommit(start.commit)} may come from a fork. Run its code?`;
   if (start.isForeign && !(await overseer.confirm?.(question)))
     throw new Stop('This code may come from a fork, and is never run unattended. Read it, and run this in a terminal.');

@@ -1,10 +1,10 @@
+import { listOf } from '../git.ts';
 import { DEPENDENCY_FILE } from '../investigate/packages.ts';
 import type { Line } from '../logs/line.ts';
 import { concealment } from '../loop/done/concealment.ts';
 import { type Counts, countsIn, linesOf as outputLines } from '../loop/done/counts.ts';
 import type { TestRun } from '../loop/done/judge.ts';
 import type { IssueSymptom } from '../store/postgres/symptoms.ts';
-import { listOf } from './git/git.ts';
 import type { Worktree } from './git/worktree.ts';
 import type { Recipe } from './recipe.ts';
 import type { Runner } from './running/runner.ts';

@@ -1,14 +1,14 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
+import { gitIn, listOf } from '../git.ts';
 import type { Checkout } from './git.ts';
 
 const MAX_FILE_BYTES = 300_000;
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
 
 /** Gives no text where git fails or prints too much: these only sharpen a ranking that works without them. */
-async function git({ root }: Checkout, args: string[], maxBuffer = MAX_OUTPUT_BYTES): Promise<string> {
-  const all = ['--literal-pathspecs', '-C', root, ...args];
-  return (await promisify(execFile)('git', all, { maxBuffer }).catch(() => undefined))?.stdout ?? '';
+function git({ root }: Checkout, args: string[], maxBuffer = MAX_OUTPUT_BYTES): Promise<string> {
+  return gitIn(root, { maxBuffer })
+    .bytes(args)
+    .then(String, () => '');
 }
 
 /** The files of one commit. */
@@ -21,7 +21,7 @@ export async function snapshotOf(checkout: Checkout, commit: string): Promise<Sn
   const hash = await checkout.resolve(commit);
   const listed = hash ? await git(checkout, ['ls-tree', '-r', '-z', '--name-only', hash]) : '';
   return {
-    paths: listed.split('\0').filter(Boolean),
+    paths: listOf(listed),
     read: (path) => git(checkout, ['cat-file', 'blob', `${hash}:${path}`], MAX_FILE_BYTES),
   };
 }

@@ -1,5 +1,4 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
+import { type GitFailure, gitIn } from '../git.ts';
 import { BadInput } from '../logs/bad-input.ts';
 import { REDACTED, safeText } from '../logs/read/redact.ts';
 import type { Checkout } from './git.ts';
@@ -9,6 +8,16 @@ const TIMEOUT_MS = 15_000;
 const PLAIN_DIFF = ['--no-color', '--no-ext-diff', '--no-textconv'];
 /** A search or a diff can show a line of a private key without the line that announces it. */
 const KEY_LINE = /(?<![\w+/])(?=[\w+/]{0,63}[A-Z])[A-Za-z0-9+/]{64,76}={0,2}$/gm;
+
+function textOf({ code, killed, stdout, stderr }: GitFailure): string {
+  if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') return `${stdout}\n[cut here]`;
+  if (code === 1 && !stderr) return '';
+  // Git says whether a path that no commit has is on disk, and where the checkout is.
+  const cause = /exists on disk|does not exist|no such path|outside repository/.test(stderr)
+    ? 'that commit has no such path'
+    : stderr.split('\n', 1)[0];
+  throw new BadInput(safeText(killed ? 'git took too long' : cause || 'git could not do that'));
+}
 
 /**
  * Shows a repository's history and files as text, redacted. It reads commits and never the working folder, so nothing
@@ -82,31 +91,8 @@ export class GitReader {
   }
 
   async #git(...args: string[]): Promise<string> {
-    const options = {
-      maxBuffer: MAX_BYTES,
-      timeout: TIMEOUT_MS,
-      env: { ...process.env, GIT_NO_LAZY_FETCH: '1', GIT_LITERAL_PATHSPECS: '1' },
-    };
-    const clean = (text: string): string => safeText(text).replace(KEY_LINE, REDACTED).trimEnd();
-    try {
-      return clean(
-        (await promisify(execFile)('git', ['-C', this.#checkout.root, '-c', 'core.quotePath=false', ...args], options))
-          .stdout,
-      );
-    } catch (error) {
-      const {
-        code,
-        stdout = '',
-        stderr = '',
-        killed,
-      } = error as { code?: string | number; stdout?: string; stderr?: string; killed?: boolean };
-      if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') return `${clean(stdout)}\n[cut here]`;
-      if (code === 1 && !stderr) return '';
-      // Git says whether a path that no commit has is on disk, and where the checkout is.
-      const cause = /exists on disk|does not exist|no such path|outside repository/.test(stderr)
-        ? 'that commit has no such path'
-        : stderr.split('\n', 1)[0];
-      throw new BadInput(safeText(killed ? 'git took too long' : cause || 'git could not do that'));
-    }
+    const limits = { maxBuffer: MAX_BYTES, timeout: TIMEOUT_MS, env: { GIT_NO_LAZY_FETCH: '1' } };
+    const text = await gitIn(this.#checkout.root, { ...limits, onFailure: textOf })(...args);
+    return safeText(text).replace(KEY_LINE, REDACTED).trimEnd();
   }
 }

@@ -1,6 +1,6 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { promisify } from 'node:util';
+import { commitAt, type Git, gitCall, gitIn, holds } from '../git.ts';
 import { splitLines } from '../logs/read/decode.ts';
 import { safeText } from '../logs/read/redact.ts';
 import type { Commits } from './commits.ts';
@@ -56,21 +56,23 @@ async function parseLog(lines: AsyncIterable<string[]>): Promise<Commit[]> {
 /** Reads a git repository's history, and never changes it. */
 export class Checkout implements Commits {
   readonly root: string;
+  readonly #git: Git;
 
   private constructor(root: string) {
     this.root = root;
+    this.#git = gitIn(root);
   }
 
   /** Gives nothing if the folder is not in a git repository, or git is not installed. */
   static async open(folder: string): Promise<Checkout | undefined> {
-    const inside = new Checkout(folder);
+    const git = gitIn(folder);
     const root =
-      (await inside.#git('rev-parse', '--show-toplevel')) ?? (await inside.#git('rev-parse', '--absolute-git-dir'));
+      (await git.maybe('rev-parse', '--show-toplevel')) ?? (await git.maybe('rev-parse', '--absolute-git-dir'));
     return root ? new Checkout(root) : undefined;
   }
 
   async defaultBranch(): Promise<string | undefined> {
-    return (await this.#git('symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD'))?.replace(
+    return (await this.#git.maybe('symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD'))?.replace(
       'refs/remotes/origin/',
       '',
     );
@@ -78,19 +80,19 @@ export class Checkout implements Commits {
 
   /** Nothing, on a detached head. */
   currentBranch(): Promise<string | undefined> {
-    return this.#git('symbolic-ref', '--quiet', '--short', 'HEAD');
+    return this.#git.maybe('symbolic-ref', '--quiet', '--short', 'HEAD');
   }
 
   /** Their URLs. In a fork, pull requests and CI are at `upstream`, so that comes first, and then `origin`. */
   async remotes(): Promise<string[]> {
-    const listed = [...((await this.#git('remote', '--verbose')) ?? '').matchAll(/^(\S+)\t(.+) \(fetch\)/gm)];
+    const listed = [...((await this.#git.maybe('remote', '--verbose')) ?? '').matchAll(/^(\S+)\t(.+) \(fetch\)/gm)];
     const rank = ([, name = '']: RegExpMatchArray): number => -['origin', 'upstream'].indexOf(name);
     return listed.sort((a, b) => rank(a) - rank(b)).map(([, , url = '']) => url);
   }
 
   /** The full hash of a commit that a person named, by hash, branch or tag. */
   resolve(name: string): Promise<string | undefined> {
-    return this.#git('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+    return commitAt(this.#git, name);
   }
 
   async has(commit: string): Promise<boolean> {
@@ -101,14 +103,14 @@ export class Checkout implements Commits {
     const hash = isHash(commit) && (await this.resolve(commit));
     if (!hash) return undefined;
     const [seconds, subject = ''] =
-      (await this.#git('log', '-1', '--no-show-signature', '--format=%ct%n%s', hash, '--'))?.split('\n') ?? [];
+      (await this.#git.maybe('log', '-1', '--no-show-signature', '--format=%ct%n%s', hash, '--'))?.split('\n') ?? [];
     return { hash, time: Number(seconds) * 1000, subject: safeText(subject) };
   }
 
   /** Whether `commit` holds `ancestor`. Nothing, if either is not here. */
   async holds(commit: string, ancestor: string): Promise<boolean | undefined> {
     if (!(await this.has(commit)) || !(await this.has(ancestor))) return undefined;
-    return (await this.#git('merge-base', '--is-ancestor', ancestor, commit)) !== undefined;
+    return holds(this.#git, commit, ancestor);
   }
 
   /** The commits that `to` has and `from` lacks, newest first. Nothing, if either is not here. */
@@ -124,27 +126,9 @@ export class Checkout implements Commits {
       '--dst-prefix=b/',
     ];
     const range = ['--no-merges', `--max-count=${MAX_COMMITS}`, `${from}..${to}`, '--'];
-    const args = [
-      '-C',
-      this.root,
-      '-c',
-      'core.quotePath=false',
-      'log',
-      '-p',
-      '-U0',
-      '--format=%x01%H %s',
-      ...shape,
-      ...range,
-    ];
-    const git = spawn('git', args, { stdio: ['ignore', 'pipe', 'ignore'] });
+    const { words, env } = gitCall(this.root, ['log', '-p', '-U0', '--format=%x01%H %s', ...shape, ...range]);
+    const git = spawn('git', words, { env, stdio: ['ignore', 'pipe', 'ignore'] });
     const [commits, [status]] = await Promise.all([parseLog(splitLines(git.stdout)), once(git, 'close')]);
     return status === 0 ? commits : undefined;
-  }
-
-  async #git(...args: string[]): Promise<string | undefined> {
-    // No argument can hold a NUL, so no commit or path has one.
-    if (args.some((arg) => arg.includes('\0'))) return undefined;
-    const result = await promisify(execFile)('git', ['-C', this.root, ...args]).catch(() => undefined);
-    return result?.stdout.trim();
   }
 }

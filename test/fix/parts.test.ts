@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { formatterIn } from '../../src/fix/formatter.ts';
 import { commitOnNewBranch } from '../../src/fix/git/branch.ts';
-import { gitIn } from '../../src/fix/git/git.ts';
+import { fixingGit } from '../../src/fix/git/git.ts';
 import { hunksAgainst, treeWith } from '../../src/fix/git/hunks.ts';
 import { startOf } from '../../src/fix/git/start.ts';
 import { Worktree } from '../../src/fix/git/worktree.ts';
@@ -168,7 +168,7 @@ it("a commit off the default branch is not taken for it, nor a fork's for ours",
   const commit = repository.commit('Change', { a: '2' });
   repository.git('update-ref', 'refs/remotes/stranger/topic', commit);
   repository.git('checkout', '--quiet', 'main');
-  const startFor = (job) => startOf(gitIn(repository.folder), { job: { commit, ...job }, defaultBranch: 'main' });
+  const startFor = (job) => startOf(fixingGit(repository.folder), { job: { commit, ...job }, defaultBranch: 'main' });
   expect(await startFor({ branch: '', pullRequest: 0 })).toMatchObject({ commit, isDefault: false });
   expect(await startFor({ branch: 'topic', pullRequest: 4 })).toMatchObject({ isForeign: true });
   repository.git('update-ref', 'refs/remotes/origin/topic', commit);
@@ -180,7 +180,7 @@ it('a branch named culprit loses no fix', async () => {
   const parent = repository.commit('Start', { a: '1' });
   repository.git('branch', 'culprit');
   const change = { stem: 'culprit/fix-1', parent, tree: repository.git('write-tree'), message: 'Fix' };
-  expect(await commitOnNewBranch(gitIn(repository.folder), change)).toMatchObject({ name: 'culprit-fix-1' });
+  expect(await commitOnNewBranch(fixingGit(repository.folder), change)).toMatchObject({ name: 'culprit-fix-1' });
 });
 
 it.each([

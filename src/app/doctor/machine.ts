@@ -1,13 +1,9 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { SANDBOX_NEEDS, Sandbox } from '../../fix/running/sandbox.ts';
+import { gitIn } from '../../git.ts';
 import { checked, ok, problem, type Report, type Result, warning } from './report.ts';
 
 const checkGit = (): Promise<Result> =>
-  promisify(execFile)('git', ['--version']).then(
-    ({ stdout }) => ok(stdout.trim()),
-    () => problem('git does not run. Install it, and put it on the PATH.'),
-  );
+  gitIn('/')('--version').then(ok, () => problem('git does not run. Install it, and put it on the PATH.'));
 
 async function checkSandbox(scratch: string): Promise<Result> {
   const sandbox = await Sandbox.open({ worktree: scratch, home: scratch, temp: scratch, readOnly: [], hidden: [] });

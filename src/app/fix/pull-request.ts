@@ -1,5 +1,5 @@
 import type { Change } from '../../fix/fix.ts';
-import { gitIn } from '../../fix/git/git.ts';
+import { fixingGit } from '../../fix/git/git.ts';
 import { addressOfRemote, parseAddress } from '../../sources/providers/address.ts';
 import { connect } from '../../sources/providers/connect.ts';
 import type { Provider } from '../../sources/providers/provider.ts';
@@ -17,7 +17,7 @@ export interface Destination {
 
 /** Runs before the work, so that a missing remote or a bad token wastes none. */
 export async function destinationOf({ checkout, source, issue }: OpenCase): Promise<Destination> {
-  const git = gitIn(checkout.root);
+  const git = fixingGit(checkout.root);
   const remotes = [];
   for (const name of (await git('remote')).split('\n').filter(Boolean))
     remotes.push({ name, address: addressOfRemote((await git.maybe('config', '--get', `remote.${name}.url`)) ?? '') });
@@ -56,7 +56,7 @@ export async function openDraft(
     throw new Refusal(
       `The fix is on ${branch}. It is for code that is on no branch of ${provider.repo}, so no request was opened.`,
     );
-  const git = gitIn(subject.checkout.root);
+  const git = fixingGit(subject.checkout.root);
   const known = subject.job.commit ? [start.failedOn] : [];
   if (await git('rev-list', '--max-count=1', start.commit, '--not', '--remotes', ...known))
     throw new Refusal(

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path/posix';
-import type { Git } from './git.ts';
+import type { Git } from '../../git.ts';
 
 const STAND_IN = ['-c', 'user.name=Culprit', '-c', 'user.email=culprit@localhost'];
 

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { gitIn, listOf } from './git.ts';
+import { listOf } from '../../git.ts';
+import { fixingGit } from './git.ts';
 
 const PRIVATE = /(?:^|\/)(?:\.env[^/]*|[^/]+\.env|\.npmrc|\.pypirc|\.netrc)$/;
 /** A token in a remote's address, or in the header that CI's checkout leaves behind. */
@@ -8,7 +9,7 @@ const SIGNS_IN = /https?:\/\/[^/\s]+@|extraheader=/;
 
 /** The files in which a checkout keeps its owner's credentials. */
 export async function credentialsIn(checkout: string): Promise<string[]> {
-  const git = gitIn(checkout);
+  const git = fixingGit(checkout);
   const paths = listOf(await git('ls-files', '-z', '--cached', '--others', '--directory')).filter((path) =>
     PRIVATE.test(path),
   );

@@ -1,4 +1,4 @@
-import { type Git, listOf } from './git.ts';
+import { type Git, listOf } from '../../git.ts';
 import type { Worktree } from './worktree.ts';
 
 const ABSENT = '000000';

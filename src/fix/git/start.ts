@@ -1,6 +1,7 @@
+import { commitAt, type Git, holds } from '../../git.ts';
 import { shortCommit } from '../../triage/history.ts';
 import { type Case, Stop } from '../case.ts';
-import { commitAt, type Git, holds, isShallow } from './git.ts';
+import { isShallow } from './git.ts';
 
 /** The code that a fix is made on. */
 export interface Start {

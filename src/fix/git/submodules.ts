@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { type Git, listOf } from '../../git.ts';
 import { shortCommit } from '../../triage/history.ts';
 import { Stop } from '../case.ts';
-import { type Git, gitIn, listOf } from './git.ts';
+import { fixingGit } from './git.ts';
 
 const LINK = /^160000 (\w+) \d\t(.*)$/s;
 
@@ -37,11 +38,11 @@ export class Submodules {
     for (const [path, commit] of await linksIn(this.#parent)) {
       const [checkout, worktree] = [join(this.#folders.checkout, path), join(this.#folders.worktree, path)];
       const store = join(this.#folders.store, String(this.paths.push(path)));
-      const git = gitIn(worktree, [`--git-dir=${store}.git`, `--work-tree=${worktree}`]);
+      const git = fixingGit(worktree, [`--git-dir=${store}.git`, `--work-tree=${worktree}`]);
       const clone = ['clone', '--quiet', '--bare', '--shared', '--', checkout, `${store}.git`];
       const isCopied =
         existsSync(join(checkout, '.git')) &&
-        (await gitIn(checkout).maybe(...clone)) !== undefined &&
+        (await fixingGit(checkout).maybe(...clone)) !== undefined &&
         (await git.maybe('read-tree', '--reset', '-u', commit)) !== undefined;
       if (!isCopied) {
         this.missing.push(path);

@@ -1,8 +1,9 @@
 import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { type Git, listOf } from '../../git.ts';
 import type { Places } from '../running/environment.ts';
-import { type Git, gitIn, listOf } from './git.ts';
+import { fixingGit } from './git.ts';
 import { Submodules } from './submodules.ts';
 
 const SCRATCH = /^worktree (.*\/culprit-fix-(\d+)-\w{6})\/work\/[^/]+$/;
@@ -41,11 +42,11 @@ export class Worktree {
   readonly #repository: Git;
 
   private constructor(checkout: string, scratch: string, places: Places, gitDir: string) {
-    this.#repository = gitIn(checkout);
+    this.#repository = fixingGit(checkout);
     this.#scratch = scratch;
     this.places = places;
     // Named outright, so that nothing written in the worktree can lead git to other settings.
-    this.git = gitIn(places.worktree, [`--git-dir=${gitDir}`, `--work-tree=${places.worktree}`]);
+    this.git = fixingGit(places.worktree, [`--git-dir=${gitDir}`, `--work-tree=${places.worktree}`]);
     this.submodules = new Submodules(this.git, {
       checkout,
       worktree: places.worktree,
@@ -54,7 +55,7 @@ export class Worktree {
   }
 
   static async add(checkout: string, commit: string): Promise<Worktree> {
-    const repository = gitIn(checkout);
+    const repository = fixingGit(checkout);
     const temp = await realpath(tmpdir());
     await sweep(repository, temp);
     const scratch = await mkdtemp(join(temp, `culprit-fix-${process.pid}-`));
@@ -66,7 +67,7 @@ export class Worktree {
     try {
       await Promise.all([mkdir(places.home), mkdir(places.temp)]);
       await repository('worktree', 'add', '--quiet', '--detach', places.worktree, commit);
-      const gitDir = await gitIn(places.worktree)('rev-parse', '--absolute-git-dir');
+      const gitDir = await fixingGit(places.worktree)('rev-parse', '--absolute-git-dir');
       const worktree = new Worktree(checkout, scratch, places, gitDir);
       await worktree.submodules.open();
       return worktree;

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { gitCall } from '../../git.ts';
 
 const MAX_SCRIPT_BYTES = 2 ** 17;
 const GIT_TIMEOUT_MS = 3000;
@@ -45,8 +46,8 @@ function isTracked(root: string, path: string): boolean {
   // Loaded here, since most commands never need it and the hook's start-up would pay for it.
   const { spawnSync } = process.getBuiltinModule('node:child_process');
   const specs = [path, `${path}/**`].map((spec) => `:(glob)${spec.slice(root.length + 1)}`);
-  const git = ['-c', 'core.fsmonitor=false', 'ls-files', '--', ...specs];
-  const { status, stdout } = spawnSync('git', git, { cwd: root, timeout: GIT_TIMEOUT_MS });
+  const { words, env } = gitCall(root, ['--no-literal-pathspecs', 'ls-files', '--', ...specs]);
+  const { status, stdout } = spawnSync('git', words, { env, timeout: GIT_TIMEOUT_MS });
   return status !== 0 || stdout.length > 0;
 }
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
+import { commitAt, gitIn } from '../../git.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { textOfFile } from '../files/tree.ts';
-import { readGit } from '../git.ts';
 import { isCode, isTestFile } from '../paths.ts';
 
 const TEST =
@@ -67,8 +67,8 @@ async function changesSince(folder: string, base: string): Promise<Hunk[]> {
     '--dst-prefix=b/',
   ];
   const [diff, untracked] = await Promise.all([
-    readGit(folder, 'diff', ...shape, '--end-of-options', base, '--'),
-    readGit(folder, 'ls-files', '-z', '--others', '--exclude-standard'),
+    gitIn(folder)('diff', ...shape, '--end-of-options', base, '--'),
+    gitIn(folder)('ls-files', '-z', '--others', '--exclude-standard'),
   ]);
   const fresh = untracked.split('\0').filter((path) => isCode(path) && isTestFile(path));
   return [
@@ -108,15 +108,8 @@ export async function weakeningSince(
 
 /** The commit to compare with. Nothing, where there is no git history and none was named. */
 export async function baseOf(root: string, named: string | undefined): Promise<string | undefined> {
-  const commit = await readGit(
-    root,
-    'rev-parse',
-    '--verify',
-    '--quiet',
-    '--end-of-options',
-    `${named ?? 'HEAD'}^{commit}`,
-  ).catch(() => undefined);
+  const commit = await commitAt(gitIn(root), named ?? 'HEAD');
   if (!commit && named !== undefined)
     throw new RangeError(`There is no commit "${safeText(named)}" to compare the tests with.`);
-  return commit?.trim();
+  return commit;
 }

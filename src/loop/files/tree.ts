@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { gitIn } from '../../git.ts';
 import { projectRoot } from '../check/workspace.ts';
-import { readGit } from '../git.ts';
 
 export const MAX_FILES = 100_000;
 const RECENT_COMMITS = 20;
@@ -48,8 +48,8 @@ export function textOfFile(folder: string, path: string): string | undefined {
 export async function recentChanges(folder: string): Promise<Map<string, number>> {
   const names = ['--name-only', '--relative', '--no-renames'];
   const [changed = '', history = ''] = await Promise.all([
-    readGit(folder, 'diff', ...names, 'HEAD'),
-    readGit(folder, 'log', `-${RECENT_COMMITS}`, '--no-show-signature', '--format=%x00', ...names),
+    gitIn(folder)('diff', ...names, 'HEAD'),
+    gitIn(folder)('log', `-${RECENT_COMMITS}`, '--no-show-signature', '--format=%x00', ...names),
   ]).catch(() => []);
   const recency = new Map<string, number>();
   for (const [age, list] of (changed + history).split('\0').entries()) {

@@ -1,5 +1,6 @@
 import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { extname, join, relative, resolve } from 'node:path';
+import { gitIn } from '../../git.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { isWithin, Places } from '../check/places.ts';
 import { beginsWith } from '../check/policy.ts';
@@ -8,7 +9,6 @@ import { realPath, type Workspace } from '../check/workspace.ts';
 import { type Judgement, judgeRun } from '../done/judge.ts';
 import { isTestCall, testCommandOf } from '../done/test-command.ts';
 import { baseOf, weakeningSince } from '../done/weakening.ts';
-import { readGit } from '../git.ts';
 import { isCode, isTestFile } from '../paths.ts';
 import { readTranscript } from '../transcripts/read.ts';
 import type { ToolCall } from '../transcripts/transcript.ts';
@@ -64,9 +64,8 @@ function workIn(calls: ToolCall[], workspace: Workspace, testCommand: string): W
 
 /** The commit at which the turn began, so that committing hides nothing. */
 async function baseAt(root: string, time: string | undefined): Promise<string | undefined> {
-  const before =
-    time && (await readGit(root, 'rev-list', '-1', '--first-parent', `--before=${time}`, 'HEAD').catch(() => ''));
-  return before?.trim() || baseOf(root, undefined);
+  const before = time && (await gitIn(root).maybe('rev-list', '-1', '--first-parent', `--before=${time}`, 'HEAD'));
+  return before || baseOf(root, undefined);
 }
 
 const judged = ({ command = '', result }: ToolCall): Judgement =>

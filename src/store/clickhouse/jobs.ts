@@ -6,6 +6,9 @@ import type { ClickHouse } from './engine.ts';
 export const AMONG_JOBS = `repo IN {repos:Array(String)} AND job_id IN {ids:Array(String)}
   AND concat(repo, '\\n', job_id) IN {keys:Array(String)}`;
 
+/** The most that one query's keys may add up to. They go to a server several times over, in a URL of at most 1 MiB. */
+export const MAX_KEY_CHARS = 40_000;
+
 export function among(jobs: readonly JobKey[]): Params {
   return { repos: [...new Set(jobs.map((job) => job.repo))], ids: jobs.map((job) => job.id), keys: jobs.map(keyOf) };
 }

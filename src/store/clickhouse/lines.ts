@@ -3,14 +3,11 @@ import { ANALYSED_LINE_CHARS, type Line, type Quote } from '../../logs/line.ts';
 import type { FailedTest } from '../../logs/symptoms/from-test.ts';
 import { type Job, type JobKey, keyOf } from '../job.ts';
 import type { ClickHouse } from './engine.ts';
-import { AMONG_JOBS, among } from './jobs.ts';
+import { AMONG_JOBS, among, MAX_KEY_CHARS } from './jobs.ts';
 import { feedLines, type LinePage } from './line-pages.ts';
 
 /** Lines fetched by one query. */
 export const PAGE_LINES = 100_000;
-
-/** A page's ids go to a ClickHouse server twice, in a URL, which may have 1 MiB. */
-const PAGE_KEY_CHARS = 40_000;
 
 export const lineCount = (job: Job): number => (job.lastLine > 0 ? job.lastLine - job.firstLine + 1 : 0);
 
@@ -34,7 +31,7 @@ function* pagesOf(jobs: readonly Job[]): Generator<Page> {
         yield { jobs: [job], from, to: from + PAGE_LINES - 1 };
       continue;
     }
-    if (size + lineCount(job) > PAGE_LINES || keyChars > PAGE_KEY_CHARS) {
+    if (size + lineCount(job) > PAGE_LINES || keyChars > MAX_KEY_CHARS) {
       yield sharedPage();
       [shared, size, keyChars] = [[], 0, 0];
     }

@@ -16,7 +16,10 @@ function summary(name: string, columns: string, key: string, select: string): st
   ];
 }
 
-export const tables: string[] = [
+/** SQL, or SQL with the error of an older server that does no harm. */
+export type Statement = string | { sql: string; harmless: RegExp };
+
+export const tables: Statement[] = [
   `CREATE TABLE IF NOT EXISTS log_lines (
     repo LowCardinality(String) CODEC(ZSTD(3)),
     job_id LowCardinality(String) CODEC(ZSTD(3)),
@@ -29,7 +32,10 @@ export const tables: string[] = [
   ) ENGINE = MergeTree ORDER BY (repo, job_id, n) SETTINGS ${FEW_AT_ONCE}, ${TIDY}, min_bytes_for_wide_part = 1048576`,
 
   // A line's length then repeats along with its text. A server too old to know this setting does so anyway.
-  "ALTER TABLE log_lines MODIFY SETTING string_serialization_version = 'single_stream'",
+  {
+    sql: "ALTER TABLE log_lines MODIFY SETTING string_serialization_version = 'single_stream'",
+    harmless: /unknown setting/i,
+  },
 
   `CREATE TABLE IF NOT EXISTS jobs (
     repo LowCardinality(String),
