@@ -2,8 +2,10 @@ import type { FullFinding } from '../investigate/conclusion.ts';
 import { firstTested, type HourlyRate, hourlyRates } from '../store/clickhouse/rates.ts';
 import { currentIssueId, findingOf } from '../store/postgres/issues.ts';
 import { type Hit, hitsOf } from '../store/postgres/reports.ts';
+import { streamNamed } from '../store/postgres/streams.ts';
 import type { Store } from '../store/store.ts';
 import { DAY_MS, groupBy, LOOK_BACK_MS } from '../triage/history.ts';
+import { type EventRate, eventRate } from './event-rate.ts';
 import { noIssue } from './issues.ts';
 
 const HOUR_MS = 3_600_000;
@@ -15,7 +17,8 @@ const MAX_BUCKETS = 24;
 /** Only ClickHouse knows a job's workflow. These many runs of each name tell it which are meant, and fit in a URL. */
 const SAMPLES = { ofName: 50, inAll: 2000 };
 
-export interface IssueRate {
+interface FailureRate {
+  of: 'jobs';
   bucketHours: number;
   /** `hits` are the failures that show the issue. */
   buckets: (HourlyRate & { hits: number })[];
@@ -23,7 +26,7 @@ export interface IssueRate {
   suspects: { commit: string; time: number }[];
 }
 
-function inBuckets(hourly: HourlyRate[], hits: { time: number }[]): Omit<IssueRate, 'suspects'> {
+function inBuckets(hourly: HourlyRate[], hits: { time: number }[]): Pick<FailureRate, 'bucketHours' | 'buckets'> {
   const times = hourly.map(({ time }) => time);
   const span = Math.max(...times) - Math.min(...times);
   const bucketHours = BUCKET_HOURS.find((hours) => span / (hours * HOUR_MS) < MAX_BUCKETS) ?? 24;
@@ -44,12 +47,13 @@ function inBuckets(hourly: HourlyRate[], hits: { time: number }[]): Omit<IssueRa
   return { bucketHours, buckets };
 }
 
-/** The failure rate of the jobs that an issue hits, around its time. */
-export async function issueRate(store: Store, id: number): Promise<IssueRate> {
+/** The failure rate of the jobs that an issue hits, around its time. In a stream, the rate of its events. */
+export async function issueRate(store: Store, id: number): Promise<FailureRate | EventRate> {
   const sql = await store.postgres();
   const current = (await currentIssueId(sql, id)) ?? id;
   const { repo, hits: all } = (await hitsOf(sql, current)) ?? {};
   if (repo === undefined || !all) throw noIssue(id);
+  if (await streamNamed(sql, repo)) return eventRate(store, repo, all);
   const [firstSeen, lastSeen] = [(all[0] as Hit).time, (all.at(-1) as Hit).time];
   const from = Math.max(firstSeen - MARGIN_MS, lastSeen - LOOK_BACK_MS);
   const hits = all.filter(({ time }) => time >= from);
@@ -62,6 +66,7 @@ export async function issueRate(store: Store, id: number): Promise<IssueRate> {
   const tested = suspects.length > 0 ? await firstTested(store.clickhouse, repo, commits) : new Map<string, number>();
   const latest = tested.get(firstBad ?? '') ?? firstSeen;
   return {
+    of: 'jobs',
     ...inBuckets(hourly, hits),
     suspects: suspects.map(({ commit }) => ({ commit, time: tested.get(commit) ?? latest })),
   };

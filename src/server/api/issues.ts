@@ -66,7 +66,7 @@ export function addIssues(api: OpenAPIHono, { service, cascade, checkout }: ApiS
     api,
     {
       at: 'GET /issues/{id}/rate',
-      summary: 'The failure rate of the jobs that an issue hits',
+      summary: 'The failure rate of the jobs that an issue hits or, in a stream, the rate of its events',
       params,
       reply: ISSUE_RATE,
     },

@@ -25,11 +25,27 @@ export const ISSUE_PAGE = z.object({
   isPartial: z.boolean().describe('Some issues have yet to be embedded. Each search by meaning takes in more'),
 });
 
-export const ISSUE_RATE = z.object({
+export const FAILURE_RATE = z.object({
+  of: z.literal('jobs'),
   bucketHours: count,
   buckets: z.array(z.object({ time: TIME, runs: count, failures: count, hits: count })),
   suspects: z.array(z.object({ commit: text, time: TIME })).describe('When each was first tested'),
 });
+
+export const EVENT_RATE = z.object({
+  of: z.literal('events'),
+  bucketMinutes: count,
+  buckets: z.array(
+    z.object({
+      time: TIME,
+      events: count.describe('Those that the issue is about'),
+      all: count.describe('Of the whole stream'),
+      isRaised: z.boolean().describe('The issue showed in this time'),
+    }),
+  ),
+});
+
+export const ISSUE_RATE = z.union([FAILURE_RATE, EVENT_RATE]);
 
 export const ACTIVITY = z
   .object({

@@ -155,6 +155,26 @@ export async function volumeOf(clickhouse: ClickHouse, span: Span, selection: Se
   return volume as Volume;
 }
 
+export interface EventCount extends Pick<Volume, 'events' | 'all'> {
+  /** The bucket's start. */
+  time: number;
+}
+
+/** The volume in each bucket of `width` ms that has events. */
+export function countsOverTime(
+  clickhouse: ClickHouse,
+  span: Span,
+  selection: Selection,
+  width: number,
+): Promise<EventCount[]> {
+  return clickhouse.rows(
+    `SELECT bucket * {width:Int64} AS time, own AS events, total AS \`all\` FROM (
+       SELECT intDiv(toUnixTimestamp64Milli(time), {width:Int64}) AS bucket, countIf(${selected(selection)}) AS own, count() AS total
+       FROM events WHERE ${IN_SPAN} GROUP BY bucket) ORDER BY bucket`,
+    { ...span, ...selection, width },
+  );
+}
+
 export async function isSelected(
   clickhouse: ClickHouse,
   line: { repo: string; job: string; n: number },
@@ -167,9 +187,9 @@ export async function isSelected(
 export function failedJobsOf(
   clickhouse: ClickHouse,
   repo: string,
-): Promise<(Pick<Job, 'repo' | 'id' | 'time'> & { facts: Facts })[]> {
+): Promise<(Pick<Job, 'repo' | 'id' | 'time' | 'seconds'> & { facts: Facts })[]> {
   return clickhouse.rows(
-    `SELECT repo, job_id AS id, toUnixTimestamp64Milli(jobs.time) AS time, facts FROM jobs
+    `SELECT repo, job_id AS id, toUnixTimestamp64Milli(jobs.time) AS time, seconds, facts FROM jobs
      WHERE repo = {repo:String} AND status = 'failed' ORDER BY time, id`,
     { repo },
   );

@@ -1,3 +1,5 @@
+import { count } from '../../app/figures.ts';
+
 export { count, dollars, percent, plural } from '../../app/figures.ts';
 
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
@@ -6,7 +8,11 @@ export const DAY_MS = 24 * HOUR_MS;
 
 type Time = string | number;
 
-export function compact(amount: number): string {
+/** A rare event's rate must not round to none. */
+export const rate = (amount: number): string => (amount < 10 ? String(Number(amount.toPrecision(2))) : count(amount));
+
+export function compact(exact: number): string {
+  const amount = Number(exact.toPrecision(3));
   const [size, unit] = (
     [
       [1e9, 'B'],

@@ -1,12 +1,14 @@
 import uPlot from 'uplot';
-import { clock, DAY_MS, day, duration, HOUR_MS } from '../lib/format.ts';
+import { clock, compact, DAY_MS, day, duration, HOUR_MS } from '../lib/format.ts';
 
 const FONT = 'Inter, system-ui, sans-serif';
 const TIME_STEPS = [
+  ...[1, 5, 15].map((minutes) => minutes * 60_000),
   ...[1, 3, 6, 12].map((hours) => hours * HOUR_MS),
   ...[1, 2, 4, 7, 14, 28].map((days) => days * DAY_MS),
 ];
 const SECOND_STEPS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400, 864_000];
+const COUNT_STEPS = Array.from({ length: 10 }, (_, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
 const LABEL_HEIGHT = 20;
 
 /** The name of a colour in styles/tokens.css. */
@@ -14,6 +16,7 @@ type Colour = 'red' | 'green' | 'accent' | 'bar' | 'line' | 'muted' | 'text';
 
 const UNITS = {
   share: { write: (share: number) => `${Number((share * 100).toFixed(1))}%` },
+  count: { write: compact, incrs: COUNT_STEPS },
   seconds: { write: duration, incrs: SECOND_STEPS },
   time: { write: (time: number) => (time % DAY_MS === 0 ? day(time) : clock(time)), incrs: TIME_STEPS },
 };

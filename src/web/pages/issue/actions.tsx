@@ -44,15 +44,12 @@ export function Actions({ detail, isInvestigating, isFixing, onInvestigate }: Ac
         {isInvestigating ? <i className="spinner" /> : <ScanSearch />}
         Investigate
       </button>
-      <button
-        type="button"
-        className="button primary"
-        disabled={isFixing || issue.inStream}
-        onClick={() => setOpen('fix')}
-      >
-        <Wrench />
-        Fix
-      </button>
+      {!issue.inStream && (
+        <button type="button" className="button primary" disabled={isFixing} onClick={() => setOpen('fix')}>
+          <Wrench />
+          Fix
+        </button>
+      )}
       {OpenDialog && <OpenDialog detail={detail} onClose={() => setOpen(undefined)} />}
     </>
   );

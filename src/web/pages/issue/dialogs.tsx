@@ -121,11 +121,13 @@ export function ResolveDialog({ detail: { issue }, onClose }: Props): ReactNode 
   const resolve = useAction(() => post(withParams(`/issues/${issue.id}/resolve`, { commit: commit.trim() })));
   return (
     <Dialog title={`Resolve #${issue.id}`} verb="Resolve" action={resolve} onClose={onClose}>
-      <p>If it comes back on code that holds the fix, it opens again as a regression.</p>
-      <label className="field">
-        The commit that fixed it, if you know
-        <input value={commit} spellCheck={false} onChange={({ target }) => setCommit(target.value)} />
-      </label>
+      <p>If it comes back{!issue.inStream && ' on code that holds the fix'}, it opens again as a regression.</p>
+      {!issue.inStream && (
+        <label className="field">
+          The commit that fixed it, if you know
+          <input value={commit} spellCheck={false} onChange={({ target }) => setCommit(target.value)} />
+        </label>
+      )}
     </Dialog>
   );
 }

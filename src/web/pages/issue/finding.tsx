@@ -1,7 +1,7 @@
 import { ArrowRight, GitCommitHorizontal, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Finding, Issue } from '../../api/types.ts';
-import { capital, count, dollars, moment, percent, shortCommit } from '../../lib/format.ts';
+import { capital, dollars, moment, percent, rate, shortCommit } from '../../lib/format.ts';
 import { Badge } from '../../ui/badges.tsx';
 import { CopyButton } from '../../ui/fields.tsx';
 import { Card, Stat } from '../../ui/page.tsx';
@@ -15,9 +15,9 @@ function headlineOf({ title, inStream }: Issue, { standing, cause, suspects, dif
     return `${suspects.length > 1 ? 'One of these commits' : 'This commit'} most likely broke it`;
   const stated = title.replace(/[.:]$/, '');
   const rest = cause.startsWith(stated) ? cause.slice(stated.length).replace(/^\.\s*/, '') : cause;
-  if (!inStream && differences[0] && rest.includes(differences[0].text))
-    return `The failing jobs differ in ${differences[0].fact}.`;
-  return rest || (inStream ? cause : 'The history of these jobs points to no cause yet.');
+  if (inStream) return rest.split(' What differs: ')[0] || cause;
+  if (differences[0] && rest.includes(differences[0].text)) return `The failing jobs differ in ${differences[0].fact}.`;
+  return rest || 'The history of these jobs points to no cause yet.';
 }
 
 function Standing({
@@ -59,7 +59,7 @@ function Onset({ finding: { onset, lastGood, firstBad } }: { finding: Finding })
       {onset && <Stat name="Onset">{moment(onset.time)}</Stat>}
       {onset?.perHour && (
         <Stat name="Events an hour">
-          <Change from={count(onset.perHour.before)} to={<span className="bad">{count(onset.perHour.after)}</span>} />
+          <Change from={rate(onset.perHour.before)} to={<span className="bad">{rate(onset.perHour.after)}</span>} />
         </Stat>
       )}
       {onset && !onset.perHour && (
@@ -100,7 +100,7 @@ export function FindingCard({ issue, finding, latestTry }: FindingProps): ReactN
     'What differs': differences.map(({ text }) => text).join('\n'),
     'Unverified claim': unverified?.cause,
     'Fell short': (latestTry ?? finding).faults.join('\n'),
-    Notes: notes.join('\n'),
+    Notes: notes.filter((note) => note !== headline).join('\n'),
   }).filter(([, text]) => text);
   return (
     <Card

@@ -23,8 +23,12 @@ const POLL_MS = { busy: 500, idle: 4000, detail: 30_000 };
 const isBusy = (activity: Activity | undefined): boolean => Boolean(activity?.trace || activity?.fix?.isRunning);
 
 /** Work on the issue by anyone, with the page read again once it ends. */
-function useActivity(path: string, isExpected: boolean): Activity | undefined {
+function useActivity(
+  path: string,
+  { exists, isExpected }: { exists: boolean; isExpected: boolean },
+): Activity | undefined {
   const { data } = useApi<Activity>(`${path}/activity`, {
+    enabled: exists,
     refetchInterval: ({ state }) => (isExpected || isBusy(state.data) ? POLL_MS.busy : POLL_MS.idle),
   });
   const isAtWork = isBusy(data);
@@ -41,7 +45,7 @@ export function IssuePage({ id }: { id: string }): ReactNode {
   });
   const rate = useApi<IssueRate>(`${path}/rate`);
   const investigation = useAction(() => post<Finding>(`${path}/investigate`));
-  const activity = useActivity(path, investigation.isPending);
+  const activity = useActivity(path, { exists: detail.data !== undefined, isExpected: investigation.isPending });
   const liveTrace = activity?.trace ?? (investigation.isPending ? [] : undefined);
   const { data } = detail;
   // It was merged into another.
@@ -74,11 +78,11 @@ export function IssuePage({ id }: { id: string }): ReactNode {
                 <FindingCard issue={issue} finding={finding} latestTry={investigation.data} />
                 {activity?.fix && <FixCard path={path} fix={activity.fix} />}
                 {liveTrace?.length ? traceCard : null}
-                {!issue.inStream && <RateCard query={rate} onset={finding?.onset} />}
+                <RateCard query={rate} inStream={issue.inStream} onset={finding?.onset} />
                 <Evidence repo={issue.repo} evidence={finding?.evidence ?? []} />
                 {liveTrace?.length ? null : traceCard}
                 {symptoms.length > 1 && <Symptoms repo={issue.repo} symptoms={symptoms} />}
-                <Occurrences verdicts={verdicts} total={issue.jobs} onMore={() => setLatest(latest * 5)} />
+                <Occurrences issue={issue} verdicts={verdicts} onMore={() => setLatest(latest * 5)} />
               </div>
               <Details issue={issue} secondsLost={finding?.secondsLost} related={related} />
             </div>

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Verdict } from '../../api/types.ts';
+import type { Issue, Verdict } from '../../api/types.ts';
 import { capital, count } from '../../lib/format.ts';
 import { logLink } from '../../lib/url.ts';
 import { Ago, BlameBadge } from '../../ui/badges.tsx';
 import { Card } from '../../ui/page.tsx';
 
-function Occurrence({ of }: { of: Verdict }): ReactNode {
+function Occurrence({ of, inStream }: { of: Verdict; inStream: boolean }): ReactNode {
   const { repo, id, job, branch, time, verdict, sameAs, why, settledBy, blame, proof, note } = of;
   return (
     <li>
@@ -16,7 +16,7 @@ function Occurrence({ of }: { of: Verdict }): ReactNode {
           {branch && ` on ${branch}`} <span className="muted">· {id}</span>
         </Link>
         <span className="tools number muted">
-          <BlameBadge blame={blame} isAlone />
+          {!inStream && <BlameBadge blame={blame} isAlone />}
           <Ago time={time} />
         </span>
       </div>
@@ -35,12 +35,12 @@ function Occurrence({ of }: { of: Verdict }): ReactNode {
 }
 
 export function Occurrences({
+  issue: { jobs: total, inStream },
   verdicts,
-  total,
   onMore,
 }: {
+  issue: Issue;
   verdicts: Verdict[];
-  total: number;
   onMore(): void;
 }): ReactNode {
   const hasMore = verdicts.length < total;
@@ -48,7 +48,7 @@ export function Occurrences({
     <Card title="Occurrences" note={hasMore ? `The latest ${verdicts.length} of ${count(total)}` : count(total)}>
       <ul className="rows">
         {verdicts.toReversed().map((verdict) => (
-          <Occurrence key={verdict.id} of={verdict} />
+          <Occurrence key={verdict.id} of={verdict} inStream={inStream} />
         ))}
       </ul>
       {hasMore && (

@@ -1,9 +1,9 @@
-import { Box, GitBranch, GitCommitHorizontal, GitPullRequest, Sparkles } from 'lucide-react';
+import { Box, GitBranch, GitCommitHorizontal, GitPullRequest, Radio, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { IssueList } from '../../api/types.ts';
 import { count, duration, plural, shortCommit, someOf, sumOf } from '../../lib/format.ts';
-import { Ago, BlameBadge, StateBadge } from '../../ui/badges.tsx';
+import { Ago, Badge, BlameBadge, StateBadge } from '../../ui/badges.tsx';
 import { Trend } from '../../ui/bars.tsx';
 
 type Row = IssueList['issues'][number];
@@ -30,12 +30,12 @@ function Lead({ issue: { cause, suspect } }: { issue: Row }): ReactNode {
   );
 }
 
-function Place({ issue: { id, repo, jobNames, branches, pullRequest } }: { issue: Row }): ReactNode {
+function Place({ issue: { id, repo, jobNames, branches, pullRequest, inStream } }: { issue: Row }): ReactNode {
   return (
     <p className="facts">
       <span>#{id}</span>
       <span className="one-line">{repo}</span>
-      <span className="one-line" title="Jobs">
+      <span className="one-line" title={inStream ? 'Sources' : 'Jobs'}>
         <Box />
         {someOf(jobNames, 3)}
       </span>
@@ -56,7 +56,8 @@ function Place({ issue: { id, repo, jobNames, branches, pullRequest } }: { issue
 }
 
 function IssueRow({ issue, isGrouped }: { issue: Row; isGrouped: boolean }): ReactNode {
-  const { id, title, blame, trend, jobs, secondsLost, lastSeen } = issue;
+  const { id, title, blame, trend, jobs, secondsLost, lastSeen, inStream } = issue;
+  const unit = inStream ? 'hour' : 'job';
   return (
     <li className={`issue-row ${isFresh(issue) ? 'fresh' : ''}`}>
       <div className="issue-main">
@@ -70,16 +71,23 @@ function IssueRow({ issue, isGrouped }: { issue: Row; isGrouped: boolean }): Rea
         <Place issue={issue} />
       </div>
       <div>
-        <BlameBadge blame={blame} />
+        {inStream ? (
+          <Badge tone="grey" title="In a stream of events">
+            <Radio />
+            events
+          </Badge>
+        ) : (
+          <BlameBadge blame={blame} />
+        )}
       </div>
       <Trend
         values={trend}
         least={4}
-        label={`${plural(sumOf(trend, Number), 'job')} in the last ${trend.length} days`}
+        label={`${plural(sumOf(trend, Number), unit)} in the last ${trend.length} days`}
       />
       <div className="number strong">
         {count(jobs)}
-        <span className="unit"> {jobs === 1 ? 'job' : 'jobs'}</span>
+        <span className={inStream ? 'small muted' : 'unit'}> {jobs === 1 ? unit : `${unit}s`}</span>
       </div>
       <div className={`number ${secondsLost > 0 ? '' : 'wide'}`}>
         {secondsLost > 0 ? duration(secondsLost) : '–'}
