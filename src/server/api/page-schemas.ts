@@ -6,6 +6,7 @@ const usd = amount.nullable().describe('Null if a price is unknown');
 
 export const SETUP = z.object({
   repos: z.array(text),
+  streams: z.array(text).describe('Those of them that are streams of events'),
   models: z.record(text, text).describe('By tier'),
   hasToken: z.boolean(),
 });
@@ -71,6 +72,7 @@ export const ACTIVITY = z
 export const LOG_OUTLINE = z.object({
   job: JOB,
   verdict: VERDICT.optional(),
+  inStream: z.boolean().describe("Its lines are a stream's events"),
   symptoms: z.array(z.object({ issue: count, title: text, lines: z.array(QUOTE) })),
   sections: z.array(
     z.object({ step: text, from: count, to: count, seconds: amount.nullable(), hasFailure: z.boolean() }),

@@ -1,6 +1,7 @@
 import { type OpenAPIHono, z } from '@hono/zod-openapi';
 import { healthOf } from '../../app/health.ts';
 import { repoNames } from '../../store/postgres/repos.ts';
+import { streamNames } from '../../store/postgres/streams.ts';
 import { type ApiSetting, endpoint } from './endpoint.ts';
 import { COST, COST_REPORT, HEALTH, SETUP } from './page-schemas.ts';
 import { TEXT, WRITTEN_NUMBER } from './schemas.ts';
@@ -12,6 +13,7 @@ export function addReports(api: OpenAPIHono, { service, access, models, costs }:
     { at: 'GET /setup', summary: 'The repositories that it knows, and its models', reply: SETUP },
     async () => ({
       repos: await repoNames(await store.postgres()),
+      streams: await streamNames(await store.postgres()),
       models: Object.fromEntries(Object.entries(models).map(([tier, { model }]) => [tier, model])),
       hasToken: access.token !== undefined,
     }),

@@ -17,7 +17,7 @@ export function flakyTests(sql: Sql, { repo, from, to }: Scope, limit: number): 
   );
 }
 
-/** What became of all failed jobs. */
+/** What became of all failed jobs of CI. A stream's episodes are stored as failed jobs too, and are left out. */
 export interface Funnel {
   failures: number;
   /** They only followed another job down. */
@@ -33,12 +33,14 @@ export interface Funnel {
 
 export async function funnelOf(sql: Sql): Promise<Funnel> {
   const isRepeat = "knock_on IS NULL AND verdict = 'repeat'";
+  const inCi = 'repo NOT IN (SELECT repo FROM streams)';
   const [funnel] = await sql.query<Funnel>(
     `SELECT count(*) AS failures, count(knock_on) AS "knockOns", count(*) FILTER (WHERE ${isRepeat}) AS repeats,
        count(*) FILTER (WHERE ${isRepeat} AND settled_by IN ('rule', 'local')) AS "freeRepeats",
        count(*) FILTER (WHERE knock_on IS NULL AND verdict <> 'repeat') AS fresh,
-       (SELECT count(*) FROM investigations WHERE conclusion->>'by' NOT IN ('code', 'mcp')) AS investigations
-     FROM verdicts WHERE knock_on IS DISTINCT FROM 'cancelled' OR same_as IS NOT NULL`,
+       (SELECT count(*) FROM investigations JOIN issues ON id = issue
+        WHERE ${inCi} AND conclusion->>'by' NOT IN ('code', 'mcp')) AS investigations
+     FROM verdicts WHERE ${inCi} AND (knock_on IS DISTINCT FROM 'cancelled' OR same_as IS NOT NULL)`,
   );
   return funnel as Funnel;
 }

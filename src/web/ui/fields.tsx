@@ -1,7 +1,6 @@
 import { Check, Copy, Search } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Link } from 'wouter';
-import { useSetup } from '../api/client.ts';
 import { useKeys } from '../lib/keys.ts';
 
 const TYPING_MS = 200;
@@ -26,8 +25,12 @@ export function Select({ label, value = '', options, onChange }: SelectProps): R
   );
 }
 
-export function RepoSelect({ value, onChange }: Pick<SelectProps, 'value' | 'onChange'>): ReactNode {
-  const repos = [...new Set([...(useSetup()?.repos ?? []), ...(value ? [value] : [])])];
+export function RepoSelect({
+  known = [],
+  value,
+  onChange,
+}: Pick<SelectProps, 'value' | 'onChange'> & { known: string[] | undefined }): ReactNode {
+  const repos = [...new Set([...known, ...(value ? [value] : [])])];
   const options = repos.map((repo): [string, string] => [repo, repo]);
   if (repos.length < 2 && !value) return null;
   return (

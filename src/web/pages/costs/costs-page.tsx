@@ -32,7 +32,7 @@ function Totals({ report: { funnel, costs } }: { report: CostReport }): ReactNod
       <Stat name="Recognised for free" note={`${count(free)} of ${plural(funnel.failures, 'failure')}`}>
         {funnel.failures > 0 ? percent(free / funnel.failures) : '–'}
       </Stat>
-      <Stat name="Investigations" note="by a model">
+      <Stat name="Investigations" note="of CI failures, by a model">
         {count(funnel.investigations)}
       </Stat>
     </dl>
@@ -49,14 +49,16 @@ export function CostsPage(): ReactNode {
       <Loaded query={query}>
         {(report) =>
           report.funnel.failures === 0 && report.costs.length === 0 ? (
-            <Welcome title="No failures yet" />
+            <Welcome title="No CI failures yet" />
           ) : (
             <div className="content stack">
               <Totals report={report} />
-              <div className="halves even">
-                <Funnel funnel={report.funnel} />
-                <Saving saving={report.saving} />
-              </div>
+              {report.funnel.failures > 0 && (
+                <div className="halves even">
+                  <Funnel funnel={report.funnel} />
+                  <Saving saving={report.saving} />
+                </div>
+              )}
               <Spending costs={report.costs} />
             </div>
           )

@@ -1,4 +1,5 @@
 import { keepPreviousData } from '@tanstack/react-query';
+import { Activity } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi, useSetup } from '../../api/client.ts';
 import type { Health } from '../../api/types.ts';
@@ -6,7 +7,7 @@ import { count, day, duration, percent } from '../../lib/format.ts';
 import { hereWith, setParams, useParams, withParams } from '../../lib/url.ts';
 import { RepoSelect, Tabs } from '../../ui/fields.tsx';
 import { Page, Stat } from '../../ui/page.tsx';
-import { Loaded } from '../../ui/states.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
 import { Welcome } from '../../ui/welcome.tsx';
 import { DailyCharts } from './daily-charts.tsx';
 import { FlakyTests, SlowSteps, Workflows } from './tables.tsx';
@@ -41,30 +42,38 @@ export function HealthPage(): ReactNode {
     href: hereWith({ days: each }),
     isCurrent: each === days,
   }));
+  const setup = useSetup();
+  const repos = setup?.repos.filter((name) => !setup.streams.includes(name));
   const tools = (
     <>
-      <RepoSelect value={repo} onChange={(chosen) => setParams({ repo: chosen })} />
+      <RepoSelect known={repos} value={repo} onChange={(chosen) => setParams({ repo: chosen })} />
       <Tabs label="Period" className="segments" tabs={periods} />
     </>
   );
-  const isEmpty = useSetup()?.repos.length === 0;
+  const isEmpty = repos?.length === 0;
   return (
     <Page title="CI health" tools={!isEmpty && tools}>
       {isEmpty ? (
         <Welcome />
       ) : (
         <Loaded query={query}>
-          {(health) => (
-            <div className={`content stack ${query.isPlaceholderData ? 'stale' : ''}`}>
-              <Totals health={health} />
-              <DailyCharts health={health} />
-              <Workflows health={health} />
-              <div className="halves">
-                <FlakyTests tests={health.flakyTests} />
-                <SlowSteps steps={health.slowSteps} />
+          {(health) =>
+            health.workflowCount === 0 ? (
+              <Empty Icon={Activity} title="No CI jobs here">
+                {repo && setup?.streams.includes(repo) && <p>{repo} is a stream of events.</p>}
+              </Empty>
+            ) : (
+              <div className={`content stack ${query.isPlaceholderData ? 'stale' : ''}`}>
+                <Totals health={health} />
+                <DailyCharts health={health} />
+                <Workflows health={health} />
+                <div className="halves">
+                  <FlakyTests tests={health.flakyTests} />
+                  <SlowSteps steps={health.slowSteps} />
+                </div>
               </div>
-            </div>
-          )}
+            )
+          }
         </Loaded>
       )}
     </Page>

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { useSetup } from '../../api/client.ts';
 import { hereWith, setParams, useParams } from '../../lib/url.ts';
 import { BLAMES } from '../../ui/badges.tsx';
 import { RepoSelect, SearchBox, Select, Tabs } from '../../ui/fields.tsx';
@@ -17,6 +18,7 @@ const ORDERS: [string, string][] = [
 
 export function Filters(): ReactNode {
   const params = useParams();
+  const setup = useSetup();
   const isByMeaning = params.by === 'meaning';
   const field = (name: string): { value: string | undefined; onChange(value: string): void } => ({
     value: params[name],
@@ -43,7 +45,7 @@ export function Filters(): ReactNode {
           ),
       )}
       <div className="tools">
-        <RepoSelect {...field('repo')} />
+        <RepoSelect known={setup?.repos} {...field('repo')} />
         <Select label="Blame" options={ANY_BLAME} {...field('blame')} />
         {!(isByMeaning && params.q) && <Select label="Order" options={ORDERS} {...field('sort')} />}
       </div>

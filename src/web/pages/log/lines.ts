@@ -6,7 +6,7 @@ import { jobApi } from '../../lib/url.ts';
 
 const CHUNK_LINES = 400;
 /** A longer line is shown whole once it is picked. */
-export const ROW_CHARS = 500;
+const ROW_CHARS = 500;
 /** Lines are fetched this far ahead of the view. */
 const AHEAD = 150;
 /** While the scroll bar is dragged, the places that it passes are not fetched. */
@@ -18,7 +18,8 @@ const queryOf = (job: Outline['job'], chunk: number): UseQueryOptions<Line[]> =>
   reading(jobApi(job, 'log', { from: chunk * CHUNK_LINES + 1, to: (chunk + 1) * CHUNK_LINES, chars: ROW_CHARS }));
 
 export interface Lines {
-  lineAt(n: number): Line | undefined;
+  /** Undefined until it is fetched. Null if none has this number: a stream keeps its file's, less the rows that it skipped. */
+  lineAt(n: number): Line | null | undefined;
   error: Error | undefined;
 }
 
@@ -41,9 +42,10 @@ export function useLines(job: Outline['job'], shown: number[]): Lines {
   });
   return {
     lineAt(n) {
-      const lines = results[chunks.indexOf(chunkOf(n))]?.data ?? [];
+      const lines = results[chunks.indexOf(chunkOf(n))]?.data;
+      if (!lines) return undefined;
       const likely = lines[n - (lines[0]?.n ?? 0)];
-      return likely?.n === n ? likely : lines.find((line) => line.n === n);
+      return likely?.n === n ? likely : (lines.find((line) => line.n === n) ?? null);
     },
     error: results.find(({ error }) => error)?.error ?? undefined,
   };

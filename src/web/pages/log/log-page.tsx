@@ -17,15 +17,15 @@ const WHY_NO_LOG: Partial<Record<Outline['job']['log'], string>> = {
   unreadable: 'It was missing, empty or binary.',
 };
 
-function Summary({ outline: { job, verdict, symptoms: all } }: { outline: Outline }): ReactNode {
+function Summary({ outline: { job, verdict, inStream, symptoms: all } }: { outline: Outline }): ReactNode {
   const { name, workflow, status, repo, branch, commit, time, seconds, firstLine, lastLine } = job;
   const symptoms = all.filter(({ title }, at) => all.findIndex((other) => other.title === title) === at);
   return (
     <div className="job">
       <div className="issue-head">
-        <h1 className="one-line">{[workflow, name].filter(Boolean).join(' / ')}</h1>
-        <Badge tone={STATUS_TONES[status]}>{capital(status)}</Badge>
-        {verdict && <BlameBadge blame={verdict.blame} isAlone />}
+        <h1 className="one-line">{inStream ? `Events of ${repo}` : [workflow, name].filter(Boolean).join(' / ')}</h1>
+        {!inStream && <Badge tone={STATUS_TONES[status]}>{capital(status)}</Badge>}
+        {verdict && !inStream && <BlameBadge blame={verdict.blame} isAlone />}
         {job.log === 'cut-short' && <Badge tone="amber">Cut short</Badge>}
       </div>
       <p className="facts">

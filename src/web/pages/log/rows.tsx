@@ -1,6 +1,7 @@
 import { ChevronRight, CircleX } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { literalPattern } from '../../../app/literal-pattern.ts';
 import { withoutTag } from '../../../logs/line.ts';
 import type { Line } from '../../api/types.ts';
 import { duration, plural } from '../../lib/format.ts';
@@ -8,13 +9,13 @@ import type { Section } from './layout.ts';
 
 function withMatches(text: string, search: string): ReactNode {
   if (!search) return text;
-  const parts = text.split(new RegExp(`(${search.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')})`, 'i'));
+  const parts = text.split(new RegExp(`(${literalPattern(search)})`, 'iu'));
   return [...parts.entries()].map(([place, part]) => (place % 2 === 1 ? <mark key={place}>{part}</mark> : part));
 }
 
 interface LineProps {
   n: number;
-  line: Line | undefined;
+  line: Line | null | undefined;
   href: string;
   search: string;
   isSymptom: boolean;
@@ -22,8 +23,9 @@ interface LineProps {
 }
 
 export const LineRow = memo(function LineRow({ n, line, href, search, isSymptom, isPicked }: LineProps): ReactNode {
+  const kind = line === undefined ? 'awaited' : (line?.kind ?? 'absent');
   return (
-    <div className={`log-line is-${line?.kind ?? 'awaited'}${isSymptom ? ' symptom' : ''}${isPicked ? ' picked' : ''}`}>
+    <div className={`log-line is-${kind}${isSymptom ? ' symptom' : ''}${isPicked ? ' picked' : ''}`}>
       <Link
         href={href}
         replace

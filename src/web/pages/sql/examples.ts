@@ -1,8 +1,11 @@
+const NO_STREAM = 'repo NOT IN (SELECT repo FROM event_counts)';
+
 export const EXAMPLES = [
   {
     name: 'Failure rate by job',
     query: `SELECT repo, job, sum(runs) AS jobs, round(100 * sum(failures) / jobs, 1) AS percent_failed
 FROM failure_rates
+WHERE ${NO_STREAM}
 GROUP BY repo, job
 ORDER BY percent_failed DESC, jobs DESC
 LIMIT 50`,
@@ -28,6 +31,7 @@ LIMIT 50`,
     name: 'Where the minutes go',
     query: `SELECT repo, step, round(sum(total_seconds) / 60) AS minutes
 FROM step_timings
+WHERE ${NO_STREAM}
 GROUP BY repo, step
 ORDER BY minutes DESC
 LIMIT 50`,
