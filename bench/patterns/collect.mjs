@@ -5,11 +5,13 @@ import { tokenizer } from 'acorn';
 import { build, transformSync } from 'esbuild';
 
 const BUNDLE = resolve('node_modules/.cache/patterns.mjs');
+const SOURCE = /(?<!\.d)\.(tsx?)$/;
+const loaderOf = (file) => SOURCE.exec(file)[1];
 const lineAt = (text, index) => text.slice(0, Math.max(0, index)).split('\n').length;
 
 function literalsIn(file) {
   const text = readFileSync(file, 'utf8');
-  const tokens = [...tokenizer(transformSync(text, { loader: 'ts' }).code, { ecmaVersion: 'latest' })];
+  const tokens = [...tokenizer(transformSync(text, { loader: loaderOf(file) }).code, { ecmaVersion: 'latest' })];
   return tokens
     .filter(({ type }) => type.label === 'regexp')
     .map(({ value }) => ({ place: `${file}:${lineAt(text, text.indexOf(value.pattern))}`, pattern: value.value }));
@@ -23,7 +25,7 @@ async function assembledIn(files) {
     return new RegExp(...args);
   };
   const noted = ({ path }) => ({
-    loader: 'ts',
+    loader: loaderOf(path),
     contents: readFileSync(path, 'utf8').replace(
       /new RegExp\(/g,
       (_, at, text) => `notedRegExp('${relative('.', path)}:${lineAt(text, at)}', `,
@@ -31,7 +33,7 @@ async function assembledIn(files) {
   });
   await build({
     stdin: { contents: files.map((file) => `import './${file}';`).join('\n'), resolveDir: '.' },
-    plugins: [{ name: 'note', setup: ({ onLoad }) => onLoad({ filter: /\.ts$/ }, noted) }],
+    plugins: [{ name: 'note', setup: ({ onLoad }) => onLoad({ filter: /\.tsx?$/ }, noted) }],
     bundle: true,
     packages: 'external',
     format: 'esm',
@@ -44,7 +46,7 @@ async function assembledIn(files) {
 /** Every pattern in src/, each once. */
 export async function patternsOfSource() {
   const files = readdirSync('src', { recursive: true })
-    .filter((name) => /(?<!\.d)\.ts$/.test(name))
+    .filter((name) => SOURCE.test(name))
     .map((name) => `src/${name}`);
   const assembling = files.filter((file) => /new RegExp\(|\/patterns\.ts/.test(readFileSync(file, 'utf8')));
   return [...files.flatMap(literalsIn), ...(await assembledIn(assembling))];
