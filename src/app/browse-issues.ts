@@ -12,8 +12,6 @@ import type { Store } from '../store/store.ts';
 import { searchLoosely } from '../triage/near/search.ts';
 import { Refusal } from './errors.ts';
 
-const MAX_WORDS = 8;
-
 export interface Browsing extends Omit<IssueFilter, 'words' | 'among'> {
   q?: string | undefined;
   by: 'words' | 'meaning';
@@ -33,7 +31,7 @@ export async function browseIssues(store: Store, embedder: LazyEmbedder, browsin
   const near = text && browsing.by === 'meaning' ? await searchLoosely(sql, embedder, text, browsing.repo) : null;
   if (near === undefined)
     throw new Refusal("Search by meaning needs the embedding model, which can't be had. The server's log says why.");
-  const words = text.split(/\s+/).filter(Boolean).slice(0, MAX_WORDS);
+  const words = [...new Set(text.split(/\s+/).filter(Boolean))];
   const { page, counts } = await rankIssues(sql, { ...browsing, ...(near ? { among: near.issues } : { words }) });
   const ids = page.map(({ id }) => id);
   const byId = <T extends { id: number }>(rows: T[]): Map<number, T> => new Map(rows.map((row) => [row.id, row]));

@@ -21,6 +21,8 @@ export interface LogRequest extends JobRequest {
   from?: number | undefined;
   to?: number | undefined;
   maxLines?: number;
+  /** No more of a line than this is needed. */
+  chars?: number | undefined;
 }
 
 async function findJob({ clickhouse }: Store, { id, repo }: JobRequest): Promise<Job> {
@@ -43,13 +45,13 @@ async function eventsOfEpisode(store: Store, job: Job, from = 1, to = Infinity):
 
 /** A job's stored lines, a page at a time. */
 export async function* storedLog(store: Store, request: LogRequest): AsyncGenerator<StoredLine[]> {
-  const { id, from = 1, to = Infinity, maxLines = Infinity } = request;
+  const { id, from = 1, to = Infinity, maxLines = Infinity, chars } = request;
   if (from > to) throw new Refusal(`Line ${from} comes after line ${to}.`);
   const job = await findJob(store, request);
   if (isEpisode(job)) return yield await eventsOfEpisode(store, job, from, Math.min(to, from + maxLines - 1));
   if (job.log === 'expired') throw new Missing(`The log of job "${id}" has expired.`);
   if (job.log === 'none' || job.log === 'unreadable') throw new Missing(`Job "${id}" has no stored log.`);
-  yield* readLog(store.clickhouse, job, from, Math.min(to, Math.max(from, job.firstLine) + maxLines - 1));
+  yield* readLog(store.clickhouse, job, from, Math.min(to, Math.max(from, job.firstLine) + maxLines - 1), chars);
 }
 
 export interface LogOutline {

@@ -3,7 +3,8 @@ import { HTTPException } from 'hono/http-exception';
 import { urlIn } from '../app/config.ts';
 import { Refusal } from '../app/errors.ts';
 import { isSame } from '../sources/providers/delivery.ts';
-import { hasSession, SIGN_IN_PATH, signInPage } from './session.ts';
+import { wantsPage } from './pages.ts';
+import { hasSession, SIGN_IN_PATH, SIGN_OUT_PATH, signInPage } from './session.ts';
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i;
 const PROXY_HEADERS = ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'x-real-ip'];
@@ -54,13 +55,14 @@ export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
       throw refuse('Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL and CULPRIT_TOKEN.');
     const offered = /^Bearer +(.*)/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
     if (!token || isSame(offered, token) || req.path === SIGN_IN_PATH) return next();
-    if (await hasSession(context, token)) {
+    // Signing out works too once the session has ended, as in a second tab.
+    if (req.path === SIGN_OUT_PATH || (await hasSession(context, token))) {
       // A browser sends its cookie unasked, so whatever changes something must say where it comes from.
       if (origin === undefined && !READING.includes(req.method)) throw refuse('That request names no Origin.');
       return next();
     }
     context.header('WWW-Authenticate', 'Bearer');
-    if (req.method === 'GET' && req.header('accept')?.includes('text/html')) return signInPage(context);
+    if (wantsPage(context)) return signInPage(context);
     throw new HTTPException(401, { message: 'Send the token as "Authorization: Bearer TOKEN".' });
   };
 }

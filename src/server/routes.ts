@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createMcpHandler } from '@modelcontextprotocol/server';
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import type { Service } from '../app/service/service.ts';
 import { mcpServer } from '../mcp/server.ts';
 import { type Access, guard } from './access.ts';
@@ -10,7 +10,7 @@ import { answerError } from './errors.ts';
 import { HEADERS } from './headers.ts';
 import type { Monitor } from './monitor.ts';
 import { otlpRoutes } from './otlp.ts';
-import { pageRoutes } from './pages.ts';
+import { builtPages, wantsPage } from './pages.ts';
 import { sessionRoutes } from './session.ts';
 import { webhookRoutes } from './webhooks.ts';
 
@@ -26,12 +26,15 @@ const PROBE_MS = 3000;
 const works = (probe: Promise<unknown>): Promise<boolean> =>
   Promise.race([probe.then(() => true), sleep(PROBE_MS, false, { ref: false })]).catch(() => false);
 
+const nothingHere = (context: Context): Response =>
+  context.json({ error: 'There is nothing here. /api/openapi.json describes the API.' }, 404);
+
 export function workerRoutes({ service, monitor, access }: Setting): Hono {
   const { store } = service.pipeline;
   return new Hono()
     .use(monitor.requests, HEADERS, guard(access))
     .onError(answerError(monitor.log))
-    .notFound((context) => context.json({ error: 'There is nothing here. /api/openapi.json describes the API.' }, 404))
+    .notFound(nothingHere)
     .get('/healthz', async (context) => {
       // An embedded engine lives as long as this process, and may be busy for a while.
       const [postgres, clickhouse] = await Promise.all([
@@ -49,11 +52,15 @@ export function serverRoutes(setting: Setting & ApiSetting): Hono {
   const mcp = createMcpHandler(() =>
     mcpServer({ lease: { use: (work) => work(service.pipeline.store) }, cascade, checkout }),
   );
+  const pages = builtPages();
   return workerRoutes(setting)
     .route('/webhooks', webhookRoutes(service, access.webhookSecret))
     .route('/', otlpRoutes(service))
     .route('/', apiRoutes(setting))
     .all('/mcp', ({ req }) => mcp.fetch(req.raw))
     .route('/', sessionRoutes(access))
-    .route('/', pageRoutes());
+    .route('/', pages.routes)
+    .notFound((context) =>
+      wantsPage(context) && !context.req.path.startsWith('/api/') ? pages.missing(context) : nothingHere(context),
+    );
 }

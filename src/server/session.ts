@@ -6,6 +6,7 @@ import { limitedTo } from './errors.ts';
 import { signInHtml } from './sign-in-page.ts';
 
 export const SIGN_IN_PATH = '/sign-in';
+export const SIGN_OUT_PATH = '/sign-out';
 const COOKIE = 'culprit_session';
 const SESSION_SECONDS = 30 * 86_400;
 
@@ -41,7 +42,7 @@ export function sessionRoutes({ token, publicUrl }: Access): Hono {
       });
       return context.redirect(next, 303);
     })
-    .post('/sign-out', (context) => {
+    .post(SIGN_OUT_PATH, (context) => {
       deleteCookie(context, COOKIE);
       return context.redirect('/', 303);
     });

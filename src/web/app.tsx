@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
+import { ApiError } from './api/client.ts';
 import { CostsPage } from './pages/costs/costs-page.tsx';
 import { QuestionsPage } from './pages/decisions/questions-page.tsx';
 import { QueuePage } from './pages/decisions/queue-page.tsx';
@@ -10,6 +11,8 @@ import { LogPage } from './pages/log/log-page.tsx';
 import { SqlPage } from './pages/sql/sql-page.tsx';
 import { Boundary } from './ui/boundary.tsx';
 import { Navigation } from './ui/navigation.tsx';
+import { Page } from './ui/page.tsx';
+import { Failure } from './ui/states.tsx';
 
 /** src/server/pages.ts lists these paths too. */
 export function App(): ReactNode {
@@ -30,7 +33,12 @@ export function App(): ReactNode {
           <Route path="/decisions" component={QueuePage} />
           <Route path="/decisions/questions" component={QuestionsPage} />
           <Route path="/sql" component={SqlPage} />
-          <Redirect to="/" replace />
+          <Route path="/issues">
+            <Redirect to="/" replace />
+          </Route>
+          <Page title="Not found">
+            <Failure error={new ApiError('There is no page at this address.', 404)} />
+          </Page>
         </Switch>
       </Boundary>
     </>

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { expectAccessible, follow, press, shows, soon, visit } from '../support/browser.ts';
 import { Project } from '../support/cli.ts';
+import { writeFiles } from '../support/files.ts';
 import { brokenProject, ERROR, ERROR_LINE } from '../support/incident.ts';
 import { call, inTurn, resultsIn, withModels } from '../support/model-server.ts';
 import { running } from '../support/service.ts';
@@ -116,4 +117,26 @@ it("shows an investigation's readers while it runs, and then its finding and cos
   await page.getByLabel('Tokens a reply').fill('1000000');
   await shows(page, /^\$(59|60)\.\d\d saved/);
   await expectAccessible(page);
+});
+
+it("charts an issue in a stream, and leads to its events, which are no CI's", async () => {
+  const project = new Project();
+  const start = Date.parse('2026-03-01');
+  const event = (minute, message) => JSON.stringify({ time: start + minute * 60_000, source: 'door', message });
+  const routine = Array.from({ length: 300 }, (_, minute) => event(minute, 'badge accepted'));
+  const forced = [300, 301, 302].map((minute) => event(minute, '<b>forced</b> open'));
+  writeFiles(project.folder, { 'doors.jsonl': `${[...routine, '', ...forced].join('\n')}\n` });
+  await project.json('triage', 'events:doors.jsonl');
+  const page = await visit(await running(project), '/');
+  await follow(page, 'New kind: <b>forced</b> open');
+  await page.getByRole('img', { name: 'This issue is about 3 of 303 events' }).locator('canvas').waitFor();
+  await expectAccessible(page);
+  await follow(page, 'Open the log');
+  await shows(page.locator('.log-line.picked'), '<b>forced</b> open');
+  expect(await page.locator('.log-line.is-absent').allTextContents()).toEqual(['301']);
+  await page.goBack();
+  await follow(page, 'new-2026-03-01T05');
+  await shows(page.locator('.log-line').nth(2), '05:02:00');
+  await follow(page, 'CI health');
+  await shows(page, 'No jobs yet');
 });

@@ -19,6 +19,8 @@ it('signs in to an empty install, and says when something is missing or the serv
   await shows(page, 'There is no issue 7');
   expect(page.url()).toBe(`${server.url}/issues/7?from=chat`);
 
+  await page.goto('/nowhere');
+  await shows(page, 'There is no page at this address');
   await follow(page, 'Go to the issues');
   await shows(page, 'culprit serve github:owner/repo');
   await expectAccessible(page);

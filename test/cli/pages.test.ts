@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { noul } from '../../src/decide/index.ts';
 import { CAUSE, cascadeWith, scripted } from '../support/cascade.ts';
@@ -49,6 +51,7 @@ describe.each(POSTGRES ? ['embedded', 'on servers'] : ['embedded'])('what the pa
       'blame=flaky': [],
       'q=INTRO+page': [1],
       'q=intro+coupon': [],
+      'q=error+no+page+named+intro+ERROR+No+Page+coupon': [],
       'q=%25': [3],
       'page=2': [],
     };
@@ -88,6 +91,8 @@ describe.each(POSTGRES ? ['embedded', 'on servers'] : ['embedded'])('what the pa
     ]);
     const search = async (text) => (await server.get(`/api/jobs/red/search?q=${encodeURIComponent(text)}`)).lines;
     expect([await search('(IN $)'), await search('c.st'), await search('\\')]).toEqual([[4, 7, 10], [], []]);
+    const cutTo = async (chars) => (await server.get(`/api/jobs/red/log?from=4&to=4&chars=${chars}`))[0].text;
+    expect([await cutTo(17), await cutTo(18)]).toEqual(['cost (in $) is 1…', 'cost (in $) is 1.5']);
 
     writeFiles(project.folder, { 'app.jsonl': '{"time":"2026-03-09T00:00:00Z","message":"no job of CI"}\n' });
     await project.json('triage', 'events:app.jsonl');
@@ -110,6 +115,30 @@ describe.each(POSTGRES ? ['embedded', 'on servers'] : ['embedded'])('what the pa
       { runs: 1, failures: 1, hits: 1 },
       { runs: 1, failures: 0, hits: 0 },
     ]);
+  });
+
+  it("counts a stream's events for its issue, shows them as a log, and keeps them out of CI's costs", async () => {
+    const { project, server } = await served();
+    await project.json('triage', `events:${resolve('example/events/security/auth.log')}`);
+    const surge = (await server.get('/api/issues')).find(({ title }) => title.startsWith('Surge'));
+    const logins = readFileSync('example/events/security/auth.log', 'utf8')
+      .split('\n')
+      .filter((line) => line.includes('Failed password for invalid user'));
+    const { bucketMinutes, buckets } = await server.get(`/api/issues/${surge.id}/rate`);
+    expect([bucketMinutes, buckets.reduce((sum, { events }) => sum + events, 0)]).toEqual([60, logins.length]);
+    expect(buckets.filter(({ isRaised }) => isRaised)).toMatchObject([
+      { time: '2026-03-03T21:00:00.000Z', events: logins.filter((line) => line.includes('03T21:')).length },
+    ]);
+
+    const { verdicts, finding } = await server.get(`/api/issues/${surge.id}`);
+    const hour = `/api/jobs/${verdicts[0].id}`;
+    const lines = await server.get(`${hour}/log`);
+    expect((await server.get(`${hour}/outline`)).sections).toMatchObject([{ from: 1, to: lines.length }]);
+    const guests = lines.filter(({ text }) => text.includes('user guest')).map(({ n }) => n);
+    expect(guests.length).toBeGreaterThan(0);
+    expect((await server.get(`${hour}/search?q=USER+guest`)).lines).toEqual(guests);
+    expect((await server.get(`/api/jobs/${finding.evidence[0].job}/outline`)).sections).toHaveLength(1);
+    expect((await server.get('/api/costs/report')).funnel).toMatchObject({ failures: 0, fresh: 0 });
   });
 });
 
@@ -235,6 +264,13 @@ describe('the sign-in', () => {
     expect([await act({}), await act({ origin: 'https://example.com' }), await act({ origin: server.url })]).toEqual([
       403, 403, 200,
     ]);
+    const signOut = (headers) => statusOf('/sign-out', headers, 'POST');
+    expect([await signOut({ origin: server.url }), await signOut({ cookie })]).toEqual([303, 403]);
+    const typeAt = async (path) => {
+      const { status, headers } = await call(path, { headers: { cookie, accept: 'text/html' } });
+      return `${status} ${headers.get('content-type').split(';')[0]}`;
+    };
+    expect([await typeAt('/a/b'), await typeAt('/api/b')]).toEqual(['404 text/html', '404 application/json']);
     expect((await call('/', { headers: { cookie } })).headers.get('content-security-policy')).toMatch(
       /^(?!.*unsafe)(?=.*default-src 'none')(?=.*script-src 'self';)(?=.*frame-ancestors 'none')/,
     );

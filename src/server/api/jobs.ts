@@ -72,10 +72,12 @@ export function addJobs(api: OpenAPIHono, { service }: ApiSetting): void {
       }),
       reply: z.array(LINE),
     },
-    async ({ chars = Infinity, ...request }) => {
+    async ({ chars, ...request }) => {
       const pages: StoredLine[][] = [];
-      for await (const lines of storedLog(store, { ...request, maxLines: PAGE_LINES })) pages.push(lines);
-      return pages.flat().map((line) => ({ ...line, text: clip(line.text, chars) }));
+      // One character more shows that a line goes on.
+      for await (const lines of storedLog(store, { ...request, maxLines: PAGE_LINES, chars: chars && chars + 1 }))
+        pages.push(lines);
+      return pages.flat().map((line) => ({ ...line, text: clip(line.text, chars ?? Infinity) }));
     },
   );
   endpoint(

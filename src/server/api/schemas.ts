@@ -7,7 +7,11 @@ const MAX_INTEGER = 2 ** 31 - 1;
 export const TEXT = z.string().regex(/^[^\0]*$/, 'may hold no NUL character');
 export const NUMBER = z.int().min(1).max(MAX_INTEGER);
 /** In a path or a query. */
-export const WRITTEN_NUMBER = z.coerce.number<string>().int().min(1).max(MAX_INTEGER);
+export const WRITTEN_NUMBER = z.coerce
+  .number<string>('must be a number')
+  .int('must be a whole number')
+  .min(1)
+  .max(MAX_INTEGER);
 
 /** It leaves as ISO text. */
 export const TIME = z.number().openapi({ type: 'string', format: 'date-time' });

@@ -9,6 +9,8 @@ import { feedLines, type LinePage } from './line-pages.ts';
 /** Lines fetched by one query. */
 export const PAGE_LINES = 100_000;
 
+const CUT_TEXT = 'if(length(text) > {chars:UInt32}, leftUTF8(text, {chars:UInt32}), text)';
+
 export const lineCount = (job: Job): number => (job.lastLine > 0 ? job.lastLine - job.firstLine + 1 : 0);
 
 export const linesIn = (jobs: readonly Job[]): number => jobs.reduce((sum, job) => sum + lineCount(job), 0);
@@ -47,7 +49,7 @@ export async function* linePages(clickhouse: ClickHouse, jobs: readonly Job[]): 
   for (const page of pagesOf(jobs)) {
     const bytes = await clickhouse.rowBinary(
       `SELECT toUInt32(transform(concat(repo, '\\n', job_id), {keys:Array(String)}, range(length({keys:Array(String)})), 0)),
-         n, kind, step, if(length(text) > {chars:UInt32}, leftUTF8(text, {chars:UInt32}), text)
+         n, kind, step, ${CUT_TEXT}
        FROM log_lines WHERE ${AMONG_JOBS} AND n BETWEEN {from:UInt32} AND {to:UInt32} ORDER BY repo, job_id, n`,
       { ...among(page.jobs), from: page.from, to: page.to, chars: ANALYSED_LINE_CHARS },
     );
@@ -68,19 +70,20 @@ export interface StoredLine extends Omit<Line, 'time'> {
   time: string;
 }
 
-/** A job's lines in full, from `from` to `to`. */
+/** A job's lines from `from` to `to`: in full, or the first `chars` of each. */
 export async function* readLog(
   clickhouse: ClickHouse,
   job: Job,
   from: number,
   to: number,
+  chars = 2 ** 32 - 1,
 ): AsyncGenerator<StoredLine[]> {
   const range = { ...job, firstLine: Math.max(from, job.firstLine), lastLine: Math.min(to, job.lastLine) };
   for (const page of pagesOf([range])) {
     yield clickhouse.rows<StoredLine>(
-      `SELECT n, time, step, kind, text FROM log_lines
+      `SELECT n, time, step, kind, ${CUT_TEXT} AS text FROM log_lines
        WHERE ${AMONG_JOBS} AND n BETWEEN {from:UInt32} AND {to:UInt32} ORDER BY n`,
-      { ...among([job]), from: Math.max(page.from, range.firstLine), to: Math.min(page.to, range.lastLine) },
+      { ...among([job]), from: Math.max(page.from, range.firstLine), to: Math.min(page.to, range.lastLine), chars },
     );
   }
 }

@@ -18,7 +18,7 @@ export function Empty({ Icon, title, children }: { Icon: LucideIcon; title: stri
   );
 }
 
-export function Failure({ error, onRetry }: { error: Error; onRetry(): void }): ReactNode {
+export function Failure({ error, onRetry }: { error: Error; onRetry?(): void }): ReactNode {
   const isMissing = error instanceof ApiError && error.status === 404;
   return (
     <div role="alert">

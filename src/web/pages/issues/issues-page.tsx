@@ -68,7 +68,9 @@ export function IssuesPage(): ReactNode {
     refetchInterval: ({ state }) => (state.data?.isPartial ? 300 : REFRESH_MS),
   });
   const counts = query.data?.counts;
-  const isEmpty = useSetup()?.repos.length === 0 && !counts?.all;
+  const repos = useSetup()?.repos;
+  const isEmpty = repos?.length === 0 && !counts?.all;
+  const isFiltered = [q, blame, branch, job, page, repo && !repos?.includes(repo)].some(Boolean);
   useKeys({ j: () => focusNext('.issue-title', 1), k: () => focusNext('.issue-title', -1) });
   if (isEmpty)
     return (
@@ -99,7 +101,7 @@ export function IssuesPage(): ReactNode {
             {list.issues.length === 0 && list.isPartial ? (
               <Loading />
             ) : list.issues.length === 0 ? (
-              <NoIssues isFiltered={[q, blame, branch, job, page].some(Boolean)} isOpen={view === 'open'} />
+              <NoIssues isFiltered={isFiltered} isOpen={view === 'open'} />
             ) : (
               <>
                 <IssueRows issues={list.issues} isGrouped={!sort && !isByMeaning} />

@@ -71,7 +71,9 @@ export function SqlPage(): ReactNode {
               autoCapitalize="off"
               value={text}
               onChange={({ target }) => setText(target.value)}
-              onKeyDown={({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && run(text)}
+              onKeyDown={({ key, ctrlKey, metaKey }) =>
+                key === 'Enter' && (ctrlKey || metaKey) && !isPending && run(text)
+              }
             />
             <div className="spread">
               <span className="hint small">
