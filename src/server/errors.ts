@@ -26,10 +26,17 @@ export function answerError(log: Logger): ErrorHandler {
   };
 }
 
-export const limitedTo = (mebibytes: number): MiddlewareHandler =>
-  bodyLimit({
+export function limitedTo(mebibytes: number): MiddlewareHandler {
+  const limit = bodyLimit({
     maxSize: mebibytes * 2 ** 20,
     onError() {
       throw new HTTPException(413, { message: `The request is past the limit of ${mebibytes} MiB.` });
     },
   });
+  return (context, next) => {
+    // The limit copies a request that states no length, and the Node adapter's own kind of request can't be copied.
+    const { url, method, headers, body, signal } = context.req.raw;
+    context.req.raw = new Request(url, { method, headers, body, signal, duplex: 'half' });
+    return limit(context, next);
+  };
+}

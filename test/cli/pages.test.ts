@@ -231,6 +231,14 @@ it('a server with a token runs a fix only if told that it may', async () => {
   expect(answers).toEqual([expect.stringContaining('with --fix'), expect.stringContaining('no issue 1')]);
 });
 
+it('takes a body whose length is not stated, up to its limit', async () => {
+  const server = await running(new Project());
+  const headers = { 'content-type': 'application/json', 'transfer-encoding': 'chunked' };
+  const ask = (query) => server.send('/api/sql', { headers, body: JSON.stringify({ query }) });
+  expect(await ask('SELECT 1 AS one')).toMatchObject({ status: 200, json: [{ one: 1 }] });
+  expect((await ask(' '.repeat(2 ** 20))).status).toBe(413);
+});
+
 describe('the sign-in', () => {
   it('stands before every page and file, and its cookie is of no use to another site', async () => {
     const project = new Project();
