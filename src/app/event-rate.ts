@@ -18,14 +18,18 @@ export interface EventRate {
   buckets: (EventCount & { isRaised: boolean })[];
 }
 
-/** The events that an issue in a stream is about, around its time. `hits` are its episodes, oldest first. */
-export async function eventRate(store: Store, repo: string, hits: Hit[]): Promise<EventRate> {
+/** The events that an issue in a stream is about, around its time. Nothing, if none of its `hits` is an episode. */
+export async function eventRate(store: Store, repo: string, hits: Hit[]): Promise<EventRate | undefined> {
   const ids = new Set(hits.map(({ id }) => id));
-  const episodes = (await failedJobsOf(store.clickhouse, repo)).filter(({ id }) => ids.has(id));
+  const episodes = (await failedJobsOf(store.clickhouse, repo)).filter(
+    ({ id, facts }) => ids.has(id) && 'what' in facts,
+  );
+  const [earliest] = episodes;
+  if (!earliest) return undefined;
   const selection = (await Catalogue.of(store, repo)).selectionOf(episodes.map(({ facts }) => facts as Episode));
   const spells = episodes.map(({ time, seconds }) => ({ from: time, until: time + Math.ceil(seconds * 1000) }));
   const end = spells.reduce((latest, { until }) => Math.max(latest, until), 0);
-  const from = Math.max((hits[0] as Hit).time - MARGIN_MS, end - LOOK_BACK_MS);
+  const from = Math.max(earliest.time - MARGIN_MS, end - LOOK_BACK_MS);
   const { first, last } = await volumeOf(store.clickhouse, { repo, from, until: end + MARGIN_MS }, {});
   const bucketMinutes = BUCKET_MINUTES.find((minutes) => (last - first) / (minutes * MINUTE_MS) < MAX_BUCKETS) ?? 1440;
   const width = bucketMinutes * MINUTE_MS;

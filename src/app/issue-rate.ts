@@ -53,7 +53,8 @@ export async function issueRate(store: Store, id: number): Promise<FailureRate |
   const current = (await currentIssueId(sql, id)) ?? id;
   const { repo, hits: all } = (await hitsOf(sql, current)) ?? {};
   if (repo === undefined || !all) throw noIssue(id);
-  if (await streamNamed(sql, repo)) return eventRate(store, repo, all);
+  const ofEvents = (await streamNamed(sql, repo)) && (await eventRate(store, repo, all));
+  if (ofEvents) return ofEvents;
   const [firstSeen, lastSeen] = [(all[0] as Hit).time, (all.at(-1) as Hit).time];
   const from = Math.max(firstSeen - MARGIN_MS, lastSeen - LOOK_BACK_MS);
   const hits = all.filter(({ time }) => time >= from);

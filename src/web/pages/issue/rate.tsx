@@ -20,14 +20,19 @@ interface RateProps {
 }
 
 export function RateCard({ query, inStream, onset }: RateProps): ReactNode {
-  const legend = Object.entries(LEGENDS[inStream ? 'events' : 'jobs']).map(([tone, name]) => (
+  const of = query.data?.of ?? (inStream ? 'events' : 'jobs');
+  const legend = Object.entries(LEGENDS[of]).map(([tone, name]) => (
     <Key key={tone} tone={tone}>
       {name}
     </Key>
   ));
   const slot = query.data?.of === 'events' ? `, ${duration(query.data.bucketMinutes * 60)} to a bar` : '';
   return (
-    <Card title={inStream ? `Its events${slot}` : 'Failure rate of the jobs it hits'} note={legend} className="rate">
+    <Card
+      title={of === 'events' ? `Its events${slot}` : 'Failure rate of the jobs it hits'}
+      note={legend}
+      className="rate"
+    >
       <Loaded query={query} rows={3}>
         {(rate) =>
           rate.of === 'events' ? <EventChart rate={rate} onset={onset} /> : <FailureChart rate={rate} onset={onset} />
