@@ -37,6 +37,13 @@ export function loadAccess({ host, publicUrl: named }: AccessFlags, env = proces
 
 const urlOf = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
 
+/** Behind a proxy the scheme is unknown, but a plain page is not the server's if its public URL has TLS. */
+function isOwnOrigin(origin: string, called: URL | undefined, publicUrl: URL | undefined): boolean {
+  if (origin === publicUrl?.origin) return true;
+  const host = urlOf(origin)?.host;
+  return host !== undefined && host === called?.host && !(host === publicUrl?.host && publicUrl.protocol === 'https:');
+}
+
 /** A web page can make a browser call loopback, under its own name too, so foreign hosts and origins are refused. */
 export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
   const refuse = (message: string): HTTPException => new HTTPException(403, { message });
@@ -47,8 +54,7 @@ export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
     if (LOOPBACK.test(host) && !isOwnName)
       throw refuse('That Host is not allowed. Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL.');
     const origin = req.header('origin');
-    if (origin !== undefined && origin !== publicUrl?.origin && (!called || urlOf(origin)?.host !== called.host))
-      throw refuse('That Origin is not allowed.');
+    if (origin !== undefined && !isOwnOrigin(origin, called, publicUrl)) throw refuse('That Origin is not allowed.');
     if (NEEDS_NO_TOKEN.test(req.path)) return next();
     // A proxy may rewrite Host to loopback.
     if (!token && PROXY_HEADERS.some((name) => req.header(name)))

@@ -17,7 +17,9 @@ function statusOf(error: Error): HTTPException['status'] {
 /** The one place where errors become responses. What was not written for users stays in the log. */
 export function answerError(log: Logger): ErrorHandler {
   return (error, context) => {
-    const status = statusOf(error);
+    // A caller that hangs up in the middle of its body is no fault of the server's.
+    const hungUp = 'code' in error && error.code === 'ECONNRESET' && context.req.raw.signal.aborted;
+    const status = hungUp ? 400 : statusOf(error);
     if (status === 500) log.error({ stack: safeText(error.stack ?? '') }, safeText(error.message));
     return context.json(
       { error: status === 500 ? "Culprit failed. The server's log says why." : safeText(error.message) },

@@ -125,8 +125,9 @@ describe('access', () => {
         ['/healthz', { host }],
         ['/api/issues', { host, authorization, origin: `https://${host}` }],
         ['/api/issues', { host: 'example.com', authorization }],
+        ['/api/issues', { host, authorization, origin: `http://${host}` }],
       ]),
-    ).toEqual([200, 200, 403]);
+    ).toEqual([200, 200, 403, 403]);
     expect((await server.deliver(fake, repo.run())).status).toBe(202);
   });
 });
