@@ -15,6 +15,9 @@ function load<Exports>(name: string): Exports {
   );
 }
 
+/** Spares the wait for V8 to finish compiling code that will never run. */
+const exitOnceWritten = (): unknown => process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+
 const words = process.argv.slice(2);
 const [command, agent, ...flags] = words;
 const shadow = flags[0] === '--shadow';
@@ -25,7 +28,8 @@ if (command === 'hook' && (agent === 'claude' || agent === 'codex') && isPlain)
   load<typeof import('./hook.ts')>('hook').runHook(agent, { shadow, data }, () => import('../app/loop/hook-extras.ts'));
 else if (command === 'explain') {
   const { main } = load<typeof import('./main.ts')>('explain');
-  // Otherwise each pattern is compiled twice. Set any earlier, the flag would void the compiled code.
+  // Without the flag, each pattern is compiled twice. It voids compiled code that is loaded later, Node's own included.
+  for (const id of ['node:crypto', 'node:zlib', 'node:fs/promises']) process.getBuiltinModule(id);
   process.getBuiltinModule('node:v8').setFlagsFromString('--no-regexp-tier-up');
-  main(words);
+  main(words).then(exitOnceWritten);
 } else import('./main.ts').then(({ main }) => main(words));

@@ -1,4 +1,4 @@
-import wrapAnsi from 'wrap-ansi';
+import { wrapAnsi } from 'fast-wrap-ansi';
 import { descriptionOf, labelsOf } from '../../decide/answers.ts';
 import type { Decision } from '../../decide/log/entries.ts';
 import type { Waiting } from '../../decide/log/waiting.ts';

@@ -1,24 +1,18 @@
-import widthByGraphemes from 'string-width';
-import wrapAnsi from 'wrap-ansi';
-import { type Quote, withoutTag } from '../../logs/line.ts';
+import stringWidth from 'fast-string-width';
+import { wrapAnsi } from 'fast-wrap-ansi';
+import { type Quote, startOf, withoutTag } from '../../logs/line.ts';
 import { withoutWorkspace } from '../../logs/mask.ts';
 import { dim } from './style.ts';
 
 export const WIDTH = Math.max(40, Math.min(120, process.stdout.columns || Number(process.env.COLUMNS) || 80));
 
-/** Text in which each character takes one column. Finding graphemes is slow to start. */
-const NARROW = /^[ -~…·→│▁-█]*$/;
-
-const stringWidth = (text: string): number => (NARROW.test(text) ? text.length : widthByGraphemes(text));
-
 /** Cuts unstyled text to a number of columns. */
 export function truncate(text: string, width: number): string {
   const flat = text.replaceAll('\t', '  ');
   if (stringWidth(flat) <= width) return flat;
-  if (NARROW.test(flat)) return `${flat.slice(0, Math.max(1, width - 1)).trimEnd()}…`;
-  return `${wrapAnsi(flat.slice(0, width * 4), Math.max(1, width - 1), { hard: true, wordWrap: false, trim: false })
-    .split('\n', 1)[0]
-    ?.trimEnd()}…`;
+  let start = startOf(flat, Math.max(1, width - 1));
+  while (start.length > 1 && stringWidth(start) >= width) start = startOf(start, start.length - 1);
+  return `${start.trimEnd()}…`;
 }
 
 export const pad = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - stringWidth(text)));
