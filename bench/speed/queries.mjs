@@ -32,9 +32,11 @@ export async function queries() {
       query(`SELECT repo, job_id AS job, other, toString(toDateTime(max(time)) + 1) AS time, any(extract(text, '(?i)error[\\\\w :]{15,40}')) AS words
       FROM seed JOIN (SELECT repo, min(job_id) AS other FROM jobs WHERE status = 'passed' GROUP BY repo) AS passed USING repo
       WHERE match(text, '(?i)error[\\\\w :]{15}') AND job_id IN (SELECT job_id FROM jobs WHERE status = 'failed')
-      GROUP BY ALL ORDER BY cityHash64(job) LIMIT 21`);
+      GROUP BY ALL ORDER BY cityHash64(job) LIMIT 11`);
     for (let copy = 0; copy < COPIES; copy++) {
-      const rows = `SELECT repo, concat(job_id, '${copy ? `-${copy}` : ''}'), n, time - INTERVAL ${copy} WEEK, step, text FROM seed`;
+      // Ids grow with time, as a CI system's do, so a job's copies don't lie side by side.
+      const id = copy ? `concat('0${100 - copy}-', job_id)` : 'job_id';
+      const rows = `SELECT repo, ${id}, n, time - INTERVAL ${copy} WEEK, step, text FROM seed`;
       for (const table of copy ? ['plain', 'log_lines'] : ['plain'])
         query(`INSERT INTO ${table} (repo, job_id, n, time, step, text) ${rows}`);
     }
