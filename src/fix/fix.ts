@@ -6,6 +6,7 @@ import type { Writers } from './agent/write.ts';
 import { type Case, type Journal, Stop } from './case.ts';
 import { commitOnNewBranch } from './git/branch.ts';
 import { fixingGit } from './git/git.ts';
+import { sourcesIn } from './git/sources.ts';
 import { type Start, startOf } from './git/start.ts';
 import { Worktree } from './git/worktree.ts';
 import { Prover } from './proof.ts';
@@ -14,6 +15,7 @@ import { byFormatter, byModels, byRevert, type Remedy, type Work } from './remed
 import { type Reproduction, reproduce } from './reproduce.ts';
 import { briefly, type Overseer, Runner } from './running/runner.ts';
 import { SANDBOX_NEEDS, Sandbox } from './running/sandbox.ts';
+import { programFolders, searchPathsIn } from './running/search-paths.ts';
 import { gistOf } from './same-symptom.ts';
 import { Trials } from './trials.ts';
 
@@ -51,7 +53,11 @@ export interface Outcome {
 
 const times = (count: number): string => (count === 1 ? '1 run' : `${count} runs`);
 
-async function sandboxFor(worktree: Worktree, { hidden, overseer, journal }: FixSetting): Promise<Sandbox | undefined> {
+async function sandboxFor(worktree: Worktree, setting: FixSetting): Promise<Sandbox | undefined> {
+  const { checkout, overseer, journal } = setting;
+  // A run that reached the checkout's own code would say nothing of the change.
+  const sources = await sourcesIn(checkout, [...programFolders(), worktree.places.worktree]);
+  const hidden = [...setting.hidden, ...sources];
   const sandbox = await Sandbox.open({ ...worktree.places, readOnly: worktree.gitPlaces, hidden });
   if (typeof sandbox !== 'string') return sandbox;
   const why = `No sandbox can start: ${safeText(sandbox)}.`;
@@ -121,7 +127,8 @@ async function fixIn(
   const { places } = worktree;
   const { loop, named } = await setting.openProject(places.worktree);
   const recipe = recipeFor(subject, places.worktree, setting.named, named);
-  const runner = new Runner({ ...setting, places, sandbox, loop, env: recipe.env });
+  const searchPaths = await searchPathsIn(places.worktree, setting.checkout);
+  const runner = new Runner({ ...setting, places, searchPaths, sandbox, loop, env: recipe.env });
   const trials = new Trials({ worktree, runner, recipe }, subject.symptoms);
   const commands = [...recipe.setup, recipe.test].map(({ script }) => `"${briefly(script)}"`).join(', then ');
   journal.note(`Running ${commands} on ${start.branch ?? 'commit'} ${shortCommit(start.commit)}`);

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -101,6 +101,36 @@ describe.runIf(HAS_SANDBOX)('a fix with no model', () => {
     const config = join(folderWith({ 'config.json': '{"fix":{"variables":["SHOP_KEY"]}}' }), 'config.json');
     const fix = await shop.fix(['--setup', plant, '--test', read], { SHOP_KEY: 'plainwords', CULPRIT_CONFIG: config });
     expect([existsSync(marker), fix.why]).toEqual([false, expect.stringContaining(`read [] and ${REDACTED}`)]);
+  });
+
+  it("tests the worktree's Python, when the active virtual environment imports from the checkout", async () => {
+    const files = {
+      '.gitignore': '.venv\n__pycache__\n',
+      'src/tax.py': 'RATE = 2\n',
+      'lib/net/__init__.py': 'NET = 5\n',
+      'checks/total.py': 'import net, tax\nassert net.NET * tax.RATE == 10, "the total is wrong"\n',
+    };
+    const shop = new Shop(files, 'python3 -B checks/total.py');
+    const { folder } = shop.repository;
+    const venv = join(folder, 'lib/.venv');
+    execFileSync('python3', ['-m', 'venv', '--without-pip', venv]);
+    // The two forms that an editable install takes.
+    writeFiles(join(venv, 'lib', readdirSync(join(venv, 'lib'))[0], 'site-packages'), {
+      'shop.pth': `${folder}/src\nimport __editable___net_finder\n`,
+      '__editable___net_finder.py': `import os, sys\nMAPPING = {'net': '${folder}/lib/net'}\nsys.path.append(os.path.dirname(MAPPING['net']))\n`,
+    });
+    const env = { PATH: `${venv}/bin:${process.env.PATH}` };
+    shop.env = env;
+    await shop.breakWith({ 'src/tax.py': 'RATE = 3\n' });
+    expect(await shop.fix([], env)).toMatchObject({ fixed: true, diff: expect.stringContaining('+RATE = 2') });
+    // A command that loses the way to the worktree finds nothing to run in its place.
+    const lost = await shop.fix(['--test', 'python3 -E checks/total.py'], env);
+    expect(lost).toMatchObject({ fixed: false, why: expect.stringContaining('No module named') });
+    const install = await shop.fix(
+      ['--test', 'python3 -c "import sys; sys.exit(f\'Error: pip uses {sys.prefix}\')"'],
+      env,
+    );
+    expect(install.why).toMatch(/pip uses \S+\/home\/\.local/);
   });
 
   it('never undoes a test or a pull request, and runs no fork unattended', async () => {

@@ -35,6 +35,7 @@ export const BROKEN_TAX = TAX.replace('"tax"', '"value added tax"').replace('1 +
 export class Shop {
   project = new Project();
   repository = new Repository();
+  env = {};
   git = (...args) => this.repository.git(...args);
 
   constructor(files = SHOP, step = 'node --test') {
@@ -47,6 +48,7 @@ export class Shop {
     const { stdout, status } = spawnSync('bash', ['-c', `exec 2>&1; ${this.step}`], {
       cwd: this.repository.folder,
       encoding: 'utf8',
+      env: { ...process.env, ...this.env },
     });
     const output = stdout.replaceAll(this.repository.folder, '/home/runner/work/shop/shop');
     const place = { commit: this.git('rev-parse', 'HEAD'), branch: this.git('branch', '--show-current') };

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { devNull, homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { redactText } from '../../logs/read/redact.ts';
+import type { SearchPaths } from './search-paths.ts';
 
 /** Where toolchains are, and how they reach their registries. No other variable gets in. */
 const PASSED_ON =
@@ -70,9 +71,17 @@ export function environmentIn({ home, temp }: Places, passed: string[], from = p
 /** What is added once inside: where a project's own tools are, and the places that CI gives every job. */
 export const variablesInside = (
   { worktree, home, temp }: Places,
-  path: string | undefined,
+  env: Record<string, string>,
+  first: SearchPaths,
 ): Record<string, string> => ({
-  PATH: [join(home, '.local/bin'), path, 'node_modules/.bin', join(worktree, 'node_modules/.bin')].join(delimiter),
+  PATH: [
+    ...first.PATH,
+    join(home, '.local/bin'),
+    env.PATH,
+    'node_modules/.bin',
+    join(worktree, 'node_modules/.bin'),
+  ].join(delimiter),
+  ...(first.PYTHONPATH.length > 0 && { PYTHONPATH: first.PYTHONPATH.concat(env.PYTHONPATH ?? []).join(delimiter) }),
   TMPDIR: temp,
   RUNNER_TEMP: temp,
   GITHUB_WORKSPACE: worktree,

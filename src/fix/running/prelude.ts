@@ -8,9 +8,16 @@ const REAL_PYTHON = `[[ $(type -P python3) == */shims/* ]] && PATH=~/.local/bin:
 /** Loopback inside is the sandbox's own, so a registry on this machine is reached through the proxy as well. */
 const PROXY_FOR_LOOPBACK = 'unset NO_PROXY no_proxy';
 
+/** The user's active virtual environment is not pip's to change, so it gets a new one, which is earlier on the PATH. */
+const OWN_VENV = `python=$(type -P python3); [[ -e \${python%/*}/../pyvenv.cfg && $python != "\${HOME%/*}"/* ]] && python3 -m venv ~/.local`;
+const USES_PIP = /\bpip3?\b/;
+
+/** This must run first with or without a sandbox. */
+export const sparingVenv = (command: string): string[] => (USES_PIP.test(command) ? [OWN_VENV] : []);
+
 /** The lines that must run first for a command's tools to work in the sandbox. */
 export const preludeFor = (command: string, hosts: string[]): string[] => [
   ...(hosts.some((host) => /^(?:localhost|127\.)/.test(host)) ? [PROXY_FOR_LOOPBACK] : []),
   ...(/\bmvnw?\b/.test(command) ? [MAVEN_PROXY] : []),
-  ...(/\bpip3?\b/.test(command) ? [REAL_PYTHON] : []),
+  ...(USES_PIP.test(command) ? [REAL_PYTHON] : []),
 ];

@@ -7,7 +7,9 @@ import { quoted } from '../../loop/shell/words.ts';
 import { Stop } from '../case.ts';
 import type { Command } from '../recipe.ts';
 import { environmentIn, type Places, registriesIn, secretsIn, variablesInside } from './environment.ts';
+import { sparingVenv } from './prelude.ts';
 import type { Sandbox } from './sandbox.ts';
+import type { SearchPaths } from './search-paths.ts';
 
 /** A command that may not run. A model is told so and goes on; for the job's own, the fix stops. */
 export class Refused extends Stop {}
@@ -22,6 +24,7 @@ export interface Overseer {
 
 export interface RunnerOptions {
   places: Places;
+  searchPaths: SearchPaths;
   sandbox: Sandbox | undefined;
   loop: Pick<Loop, 'check' | 'remember'>;
   overseer: Overseer;
@@ -48,14 +51,16 @@ export class Runner {
 
   /** Past `timeoutMs` it is killed, and has no exit code. */
   async run(command: Command, timeoutMs?: number): Promise<TestRun> {
-    const { places, sandbox, hosts, signal, env, variables } = this.#options;
+    const { places, searchPaths, sandbox, hosts, signal, env, variables } = this.#options;
     signal.throwIfAborted();
     await this.#clear(command);
     // The job's variables come from a log, so they are set only inside, where LD_PRELOAD or BASH_ENV can do no harm.
     const ofJob = sandbox ? Object.entries(env).filter(([name]) => !(name in this.#env)) : [];
-    const exported = Object.entries(variablesInside(places, this.#env.PATH)).map((pair) => quoted(pair.join('=')));
+    const exported = Object.entries(variablesInside(places, this.#env, searchPaths)).map((pair) =>
+      quoted(pair.join('=')),
+    );
     const assignments = ofJob.map((pair) => quoted(pair.join('=')));
-    const scene = `export ${exported.join(' ')}`;
+    const scene = [`export ${exported.join(' ')}`, ...sparingVenv(command.script)].join('\n');
     const inner = `env ${assignments.join(' ')} bash -ec ${quoted(command.script)} 2>&1`;
     const reachable = [...hosts, ...(command.needsRegistries ? registriesIn(this.#env) : [])];
     const late = new AbortController();
