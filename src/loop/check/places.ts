@@ -15,13 +15,13 @@ const STREAM = /^\/dev\/(?:null|zero|std(?:in|out|err)|tty|fd\/\d+)$/;
 const SETTINGS =
   /(?:^|\/)(?:\.git\/(?!info\/exclude$|.{0,300}\.lock$)[^/]+|\.mcp\.json|\.claude\/settings[\w.]*\.json|\.codex\/(?:hooks\.json|config\.toml)|culprit\/config\.json|culprit\.json)(?:\/|$)/;
 const CREDENTIALS =
-  /(?:^|\/)(?:\.ssh\/id_(?!.*\.pub$)|\.(?:ssh|aws|gnupg)(?:\/\**)?$|\.aws\/credentials|\.pypirc|\.netrc|\.git-credentials|\.pgpass|\.kube\/config|\.docker\/config\.json|\.config\/gh\/hosts\.yml|\.codex\/auth\.json|\.claude\/\.credentials\.json|\.gnupg\/)|^\/etc\/g?shadow$/;
+  /(?:^|\/)(?:\.ssh\/id_(?!.*\.pub$)|\.(?:ssh|aws|gnupg)(?:\/\**)?$|\.aws\/(?:credentials|sso\/cache)|\.(?:cargo|gem)\/credentials|\.config\/gcloud\/\w*(?:credentials|tokens)|\.azure\/\w*[tT]oken|\.vault-token|huggingface\/token$|\.pypirc|\.netrc|\.git-credentials|\.pgpass|\.kube\/config|\.docker\/config\.json|\.config\/gh\/hosts\.yml|\.codex\/auth\.json|\.claude\/\.credentials\.json|\.gnupg\/)|^\/etc\/g?shadow$/;
 
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(join(folder, '/'));
 export const isCredentials = (path: string): boolean => CREDENTIALS.test(path);
 export const isEnvFile = (path: string): boolean =>
-  /(?:^|\/)\.env(?:\.(?!example$|sample$|template$)[\w.]+)?$/.test(path);
+  /(?:^|\/)\.env(?:\.[\w.]+|\.?\*)?$/.test(path) && !/\.(?:example|sample|template)$/.test(path);
 export const isDisk = (path: string): boolean => DISK.test(path);
 export const isStream = (path: string): boolean => STREAM.test(path);
 const isPattern = (path: string): boolean => /[*?[]/.test(path);

@@ -19,20 +19,36 @@ const WRAPPER_SCRIPT = /(?:^|\/)(?:gradlew|mvnw|configure)$/;
 /** Programs that name a file without showing what it holds. */
 const BLIND =
   /^(?:ls|cd|pushd|du|tree|stat|test|\[|chmod|chown|echo|printf|ssh|ssh-add|ssh-keygen|ssh-copy-id|find|rm|touch|mkdir|git|kubectl)$/;
+const SEARCHES = /^(?:[efz]?grep|rg|ag|ack)$/;
+/** More that print what a file holds. Other programs load a `.env`, as the project itself does. */
+const SHOWS =
+  /^(?:<|cat|tac|bat|head|tail|less|more|nl|[gmn]?awk|cut|sort|uniq|paste|column|diff|comm|strings|xxd|od|hexdump|base64)$/;
 
 class TooLarge extends Error {}
 
 /** The arguments that may be files. What a search looks for is only text. */
 function filesNamedBy(run: Invocation): string[] {
-  if (!/^(?:[efz]?grep|rg|ag|ack)$/.test(run.name)) return run.args.map((arg) => arg.replace(/^.*[@=]/s, ''));
+  if (!SEARCHES.test(run.name)) return run.args.map((arg) => arg.replace(/^.*[@=]/s, ''));
   const given = run.parse('-e --regexp -f --file -A -B -C -m -g --glob -t --type');
   return [...given.values('-f --file'), ...given.operands.slice(given.has('-e --regexp -f --file') ? 0 : 1)];
+}
+
+function showsText(run: Invocation): boolean {
+  if (/sed$/.test(run.name)) return !run.parse().has('-i --in-place');
+  if (SEARCHES.test(run.name)) return !run.parse().has('-q --quiet -c --count -l -L');
+  return SHOWS.test(run.name);
 }
 
 function reads(run: Invocation, files: string[]): void {
   const paths = files.flatMap((file) => [file, ...run.scope.folders.map((folder) => `${folder}/${file}`)]);
   if (paths.some((path) => isCredentials(path) || path === `${run.places.workspace.home}/.npmrc`)) run.does('secrets');
-  if (files.some(isEnvFile)) run.isNotToBeGranted();
+  const envFiles = files.filter(isEnvFile);
+  if (envFiles.length === 0) return;
+  run.isNotToBeGranted();
+  const { isTracked, isFolder } = run.places.workspace;
+  const isPrivate = (path: string): boolean => isHidden(path) || !(isFolder(path) || isTracked(path));
+  if (showsText(run) && run.resolve(envFiles).some((path) => path.endsWith('*') || isPrivate(path)))
+    run.does('secrets');
 }
 
 /** All that the rules see in one command line. */
