@@ -1,17 +1,7 @@
-import { checked, type Question } from '../decide/question.ts';
+import { checked, type Question, STAKES } from '../decide/question.ts';
 import { readJsonFile, withKnownNames } from './json-file.ts';
 
-const FIELDS = [
-  'type',
-  'instructions',
-  'criteria',
-  'name',
-  'action',
-  'minConfidence',
-  'maxError',
-  'wrongUsd',
-  'escalateUsd',
-];
+const FIELDS = ['type', 'instructions', 'criteria', ...STAKES];
 
 const lowered = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
 

@@ -232,7 +232,8 @@ export class Cascade {
   }
 
   async #label(decision: { id: string } | string, by: LabelEntry['by'], given: Answer): Promise<Answer> {
-    const id = typeof decision === 'string' ? decision : decision.id;
+    const id = typeof decision === 'string' ? decision : decision?.id;
+    if (typeof id !== 'string') throw new TypeError('Give one awaited decision, or its id.');
     const key = questionOfId(id);
     const exists = typeof decision !== 'string' || this.log.hasDecision(id);
     const question = exists ? await this.#fitter.question(key) : undefined;

@@ -30,6 +30,21 @@ export interface CascadeOptions {
   onNotice?: ((message: string) => void) | undefined;
 }
 
+export const CASCADE_OPTIONS = [
+  'decider',
+  'cheap',
+  'frontier',
+  'person',
+  'embedding',
+  'data',
+  'dayUsd',
+  'sharedSpending',
+  'prices',
+  'auditShare',
+  'refit',
+  'onNotice',
+] as const satisfies (keyof CascadeOptions)[];
+
 export function folderOf({ data = defaultDataFolder() }: CascadeOptions): string {
   formatOf(data);
   return decisionsFolder(data);

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { withOnly } from './known-names.ts';
 
 export const MAX_OPTIONS = 255;
 export const OTHER = 'other';
@@ -22,6 +23,16 @@ export interface Stakes {
   /** The price of going up. Without it, what that has cost so far. */
   escalateUsd?: number | undefined;
 }
+
+export const STAKES = [
+  'name',
+  'action',
+  'minConfidence',
+  'maxError',
+  'wrongUsd',
+  'escalateUsd',
+] as const satisfies (keyof Stakes)[];
+const OPTIONS = [...STAKES, 'rule'];
 
 export interface Options<Value, S = unknown> extends Stakes {
   /** The caller's own code, which is asked first. It returns nothing where it doesn't know. */
@@ -62,7 +73,7 @@ export function choice<const Option extends string, S = unknown>(
   more: Options<NoInfer<Option> | typeof OTHER, S> = {},
 ): Choice<Option, S> {
   const criteria = Array.isArray(options) ? Object.fromEntries(options.map((option) => [option, null])) : options;
-  return checked({ ...more, type: 'choice', instructions, criteria });
+  return checked({ ...withOnly(OPTIONS, more), type: 'choice', instructions, criteria });
 }
 
 /** A place on a scale of 2 to 10 levels, lowest first. It may land between two. */
@@ -71,7 +82,7 @@ export function score<S = unknown>(
   levels: readonly string[],
   more: Options<number, S> = {},
 ): Score<S> {
-  return checked({ ...more, type: 'score', instructions, criteria: levels });
+  return checked({ ...withOnly(OPTIONS, more), type: 'score', instructions, criteria: levels });
 }
 
 /** Yes or no, with the probability of yes. */
@@ -79,7 +90,7 @@ export function noul<S = unknown>(
   instructions: string,
   more: Options<boolean, S> & Pick<Noul, 'criteria'> = {},
 ): Noul<S> {
-  return checked({ ...more, type: 'noul', instructions });
+  return checked({ ...withOnly([...OPTIONS, 'criteria'], more), type: 'noul', instructions });
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string' && value.trim() !== '';

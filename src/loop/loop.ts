@@ -25,6 +25,11 @@ export interface LoopOptions extends CascadeOptions {
   writers?: Partial<WriterPrices> | undefined;
 }
 
+function requireText(given: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(given))
+    if (typeof value !== 'string') throw new TypeError(`${name}: must be text`);
+}
+
 /** The five decisions of a coding agent. With no model named, code makes them all. */
 export class Loop {
   readonly cascade: Cascade;
@@ -36,13 +41,15 @@ export class Loop {
   constructor({ checkout = '.', policy, writers, ...options }: LoopOptions = {}) {
     this.cascade = new Cascade(options);
     this.#workspace = workspaceAt(checkout);
+    if (!this.#workspace.isFolder(this.#workspace.cwd)) throw new Error(`${checkout}: no such folder`);
     this.#policy = policyOf(policy);
     this.#prices = { ...PRESET_PRICES, ...writers };
     this.#logFolder = folderOf(options);
   }
 
   /** Which files? Best first. */
-  files(task: string, options: PickOptions = {}): Promise<PickedFile[]> {
+  async files(task: string, options: PickOptions = {}): Promise<PickedFile[]> {
+    requireText({ task });
     return pickFiles(this.cascade, this.#workspace.cwd, task, options);
   }
 
@@ -58,6 +65,7 @@ export class Loop {
 
   /** Safe to run? It never runs the command. */
   async check(command: string, limits: Limits = {}): Promise<Check> {
+    requireText({ command });
     const policy = this.#policy;
     const check = await consult(
       this.cascade,
@@ -79,6 +87,7 @@ export class Loop {
     tests: string | TestRun,
     { onOutput, ...options }: DoneOptions & Pick<RunOptions, 'onOutput'> = {},
   ): Promise<Judgement> {
+    requireText(typeof tests === 'object' ? { command: tests.command, output: tests.output } : { command: tests });
     const { cwd, root } = this.#workspace;
     const base = options.base === null ? null : await baseOf(root, options.base);
     const run = typeof tests === 'string' ? await runCommand(tests, { cwd, onOutput, signal: options.signal }) : tests;
@@ -88,7 +97,9 @@ export class Loop {
   }
 
   /** Keep or drop? It gives the ids of the outputs to keep. */
-  keep(sifting: Sifting, limits: Limits = {}): Promise<Set<string>> {
+  async keep(sifting: Sifting, limits: Limits = {}): Promise<Set<string>> {
+    requireText({ task: sifting.task });
+    for (const { id, call, output } of sifting.outputs) requireText({ id, call, output });
     return keepOrDrop(this.cascade, sifting, limits);
   }
 

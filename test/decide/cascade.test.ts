@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { choice, noul, score } from '../../src/decide/index.ts';
+import { Cascade, choice, noul, score } from '../../src/decide/index.ts';
 import { CAUSE, cascadeWith, scripted } from '../support/cascade.ts';
 import { folderWith } from '../support/files.ts';
 
@@ -167,7 +167,13 @@ describe('the cascade', () => {
         ),
       '1 to 255',
     ],
+    [() => noul('?', { acton: 'irreversible' }), '"acton" is not one of'],
     [() => score('?', ['only']), '2 to 10'],
     [() => noul('?', { maxError: 5 }), 'between 0 and 1'],
   ])('refuses a malformed question', (make, message) => expect(make).toThrow(message));
+
+  it('refuses a misspelt option, and a decision that was not awaited', async () => {
+    expect(() => new Cascade({ dayUSD: 1 })).toThrow('"dayUSD" is not one of');
+    await expect(cascadeWith({}).outcome(Promise.resolve(), true)).rejects.toThrow('awaited');
+  });
 });

@@ -418,3 +418,13 @@ describe('a model', () => {
       expect(await loopWith(tier).check('hledger balance')).toMatchObject({ verdict: 'ask', settledBy: 'person' });
   });
 });
+
+test('the library names a wrong option, folder or argument', async () => {
+  expect(() => new Loop({ polcy: { deny: ['ls'] } })).toThrow('"polcy" is not one of');
+  expect(() => new Loop({ checkout: join(repository.folder, 'gone') })).toThrow('gone: no such folder');
+  const loop = new Loop({ data: folderWith() });
+  await expect(loop.check(['rm', 'a'])).rejects.toThrow('command: must be text');
+  await expect(loop.files()).rejects.toThrow('task: must be text');
+  await expect(loop.done({ command: 'npm test' })).rejects.toThrow('output: must be text');
+  await expect(loop.keep({ task: 'a', outputs: ['b'], budget: 1 })).rejects.toThrow('id: must be text');
+});

@@ -1,11 +1,9 @@
-import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { workspaceAt } from '../../loop/check/workspace.ts';
 import { testCommandOf } from '../../loop/done/test-command.ts';
 import { Loop } from '../../loop/loop.ts';
 import { cascadeOptions, type Listener } from '../cascade.ts';
 import type { Config } from '../config.ts';
-import { Refusal } from '../errors.ts';
 import { readJsonFile } from '../json-file.ts';
 import { loadSetup, type Setup } from './setup.ts';
 
@@ -24,7 +22,6 @@ export async function testsAt(checkout: string): Promise<{ command: string; fold
 
 /** The five decisions in a checkout, with the user's models and policy. */
 export async function openLoop(config: Config, listener: Listener, checkout = '.'): Promise<Loop> {
-  if (!statSync(checkout, { throwIfNoEntry: false })?.isDirectory()) throw new Refusal(`${checkout}: no such folder`);
   const [options, { policy }] = await Promise.all([cascadeOptions(config, listener), setupAt(checkout)]);
   return new Loop({ ...options, checkout, policy, refit: false });
 }
