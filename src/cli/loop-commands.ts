@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import { AGENTS } from '../loop/hooks/protocol.ts';
 import { positiveInteger } from './flags.ts';
 
 const load = {
@@ -7,7 +8,6 @@ const load = {
   audit: () => import('./commands/audit.ts'),
 };
 
-const AGENTS = ['claude', 'codex'] as const;
 const CHECKOUT = ['--checkout <dir>', 'the folder in which the agent works (default: the current one)'] as const;
 const FLAGS_HINT = '(put a command with flags of its own after --; --help shows the rest)';
 const SHADOW = ['--shadow', 'only log what the hook would do'] as const;

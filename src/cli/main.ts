@@ -8,8 +8,10 @@ export async function main(words: string[]): Promise<void> {
   // A reader such as `head` has seen enough.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') tell(`culprit: ${error.message}`);
-    process.exit(error.code === 'EPIPE' ? undefined : 1);
+    process.exit(error.code === 'EPIPE' ? process.exitCode : 1);
   });
+  // Messages that nobody reads are no reason to stop the work.
+  process.stderr.on('error', () => {});
 
   try {
     const isBare = words.every((word, at) => /^--(?:json|data(?:=.*)?)$/.test(word) || words[at - 1] === '--data');

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { VARIABLES } from '../../src/app/doctor/configuration.ts';
-import { Project } from '../support/cli.ts';
+import { Project, start } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
 import { GitHubServer } from '../support/github-server.ts';
 import { fault, serve } from '../support/model-server.ts';
@@ -75,6 +75,26 @@ it('names a bad config file and a data folder that is a file', async () => {
   const { said } = await doctor(new Project(), { CULPRIT_CONFIG: config, CULPRIT_DATA: config });
   expect(said('configuration')).toMatch(/^problem: .*config\.json: .*dayUSD/);
   expect(said('data folder')).toMatch(/^problem: .* is no folder/);
+});
+
+it("finds hooks whose program has moved, and what a checkout's settings can't do", async () => {
+  const project = new Project();
+  const env = { CLAUDE_CONFIG_DIR: folderWith(), CODEX_HOME: folderWith() };
+  for (const agent of ['claude', 'codex']) await project.run(['hook', 'install', agent, '--shadow'], { env });
+  const file = join(env.CODEX_HOME, 'hooks.json');
+  writeFileSync(file, readFileSync(file, 'utf8').replaceAll(process.execPath, "'/old place/node'"));
+  writeFileSync(join(project.folder, 'culprit.json'), '{"tset": "make", "commands": {"allow": ["ls"]}}');
+  const { said } = await doctor(project, env);
+  expect(said('claude hooks')).toMatch(/^ok/);
+  expect(said('codex hooks')).toMatch(/^problem: .* \/old place\/node, which is gone.*hook install codex --shadow/);
+  expect(said('configuration')).toMatch(/^warning: .*tset, commands\.allow/);
+});
+
+it('keeps its exit status when the reader has seen enough', async () => {
+  const { child, done } = start(['doctor'], { env: { ...new Project().env, CULPRIT_RETENTION_DAYS: 'x' } });
+  done.catch(() => {});
+  child.stdout.destroy();
+  expect(await once(child, 'exit')).toEqual([1, null]);
 });
 
 it('knows every variable that the source reads', () => {

@@ -44,7 +44,11 @@ function checkVariables(env: NodeJS.ProcessEnv): Result {
 
 async function checkFiles(): Promise<Result> {
   await loadSettings();
-  await setupAt('.');
+  const { ignored } = await setupAt('.');
+  if (ignored.length > 0)
+    return warning(
+      `culprit.json can't set ${ignored.join(', ')}. It takes only "test", "setup" and "commands" that tighten; the rest belongs in ${configPath()}.`,
+    );
   return ok(existsSync(configPath()) ? configPath() : `There is no ${configPath()}, so the defaults hold.`);
 }
 

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkConfiguration } from './configuration.ts';
+import { checkHooks } from './hooks.ts';
 import { checkMachine } from './machine.ts';
 import { checkModels } from './models.ts';
 import { checkProviders } from './providers.ts';
@@ -16,6 +17,7 @@ export async function* doctor(flags: { data?: string | undefined }, repos: strin
     yield* checkStores(flags, scratch);
     yield* checkModels();
     yield* checkProviders(repos);
+    yield* checkHooks();
     yield* checkMachine(scratch);
   } finally {
     await rm(scratch, { recursive: true, force: true });

@@ -5,8 +5,8 @@ import { dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { projectRoot, realPath } from '../../loop/check/workspace.ts';
 import type { Agent } from '../../loop/hooks/protocol.ts';
-import { unwired, wired } from '../../loop/hooks/wiring.ts';
-import { shellLine } from '../../loop/shell/words.ts';
+import { commandIn, unwired, wired } from '../../loop/hooks/wiring.ts';
+import { argvOfLine, shellLine } from '../../loop/shell/words.ts';
 import { isRecord, record } from '../../loop/values.ts';
 import { asBadInput } from '../../sources/problem.ts';
 import { Refusal } from '../errors.ts';
@@ -74,9 +74,19 @@ async function edit(file: string, change: (settings: Record<string, unknown>) =>
 /** The user's hooks and the project's add up, so one set keeps acting when the other is removed or put in shadow mode. */
 async function elsewhere(agent: Agent, inProject: boolean): Promise<string | undefined> {
   const other = settingsFile(agent, !inProject);
-  const isThere = await peek(other, (settings) => !isDeepStrictEqual(unwired(settings), settings));
+  const isThere = await peek(other, commandIn);
   if (!isThere || realPath(other) === realPath(settingsFile(agent, inProject))) return undefined;
   return `The hooks in ${other} are a separate set, and still run. "hook remove ${agent}${inProject ? '' : ' --project'}" takes them out.`;
+}
+
+/** The user's set and the project's, where they are installed. */
+export async function installedHooks(agent: Agent): Promise<{ file: string; argv: string[]; inProject: boolean }[]> {
+  const sets = [false, true].map(async (inProject) => {
+    const file = settingsFile(agent, inProject);
+    const command = inProject && file === settingsFile(agent, false) ? undefined : await peek(file, commandIn);
+    return command ? [{ file, argv: argvOfLine(command), inProject }] : [];
+  });
+  return (await Promise.all(sets)).flat();
 }
 
 /** `argv` starts the hook. */

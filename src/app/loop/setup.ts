@@ -10,6 +10,8 @@ export interface Setup {
   test: string | undefined;
   /** And for installing its dependencies. */
   setup: string | undefined;
+  /** The names in its `culprit.json` that count for nothing. */
+  ignored: string[];
   mayHaveModels: boolean;
 }
 
@@ -31,11 +33,15 @@ function userPart(value: unknown): { policy: Policy; namesModels: boolean } {
   return { policy: policyOf(parsePolicy(commands)), namesModels: models !== undefined };
 }
 
-function projectPart(value: unknown): Pick<Setup, 'test' | 'setup'> & { commands: ReturnType<typeof parsePolicy> } {
-  const { commands, test, setup } = fieldsOf(value);
+function projectPart(
+  value: unknown,
+): Pick<Setup, 'test' | 'setup' | 'ignored'> & { commands: ReturnType<typeof parsePolicy> } {
+  const { commands, test, setup, ...others } = fieldsOf(value);
   if (test !== undefined && (typeof test !== 'string' || !test.trim())) throw new TypeError('test: must be a command');
   if (setup !== undefined && typeof setup !== 'string') throw new TypeError('setup: must be a command');
-  return { commands: parsePolicy(commands), test, setup };
+  const policy = parsePolicy(commands);
+  const loosening = ['allow', 'disposable'].filter((name) => name in policy).map((name) => `commands.${name}`);
+  return { commands: policy, test, setup, ignored: [...Object.keys(others), ...loosening] };
 }
 
 /** The user's policy, as the project's `culprit.json` tightens it. */

@@ -11,6 +11,6 @@ export async function run(repos: string[], flags: GlobalFlags): Promise<void> {
     const { check, status, message } = report;
     if (status === 'problem') process.exitCode = 1;
     const lead = `${pad(PAINT[status](status), 8)}${pad(bold(check), 16)} `;
-    await (flags.json ? printJson([report]) : printLines(hang(lead, message)));
+    await (flags.json ? printJson([report]) : printLines(hang(lead, message, { hard: false })));
   }
 }

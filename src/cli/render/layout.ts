@@ -23,10 +23,10 @@ export function truncate(text: string, width: number): string {
 
 export const pad = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - stringWidth(text)));
 
-/** Wraps text after `lead`, with later lines indented to match. */
-export function hang(lead: string, text: string): string[] {
+/** Wraps text after `lead`, with later lines indented to match. Unless `hard`, a long word such as a path stays whole. */
+export function hang(lead: string, text: string, { hard = true } = {}): string[] {
   const indent = stringWidth(lead);
-  return wrapAnsi(text, WIDTH - indent, { hard: true })
+  return wrapAnsi(text, WIDTH - indent, { hard })
     .split('\n')
     .map((line, index) => (index === 0 ? lead : ' '.repeat(indent)) + line);
 }

@@ -1,4 +1,4 @@
-import { isRecord } from '../values.ts';
+import { isRecord, list, text } from '../values.ts';
 import type { Agent } from './protocol.ts';
 
 type Settings = Record<string, unknown>;
@@ -48,6 +48,14 @@ export function unwired(settings: Settings): Settings {
   if (after.length > 0) return { ...settings, hooks: Object.fromEntries(after) };
   return before.length > 0 ? rest : settings;
 }
+
+/** The command that starts Culprit's hooks, if the settings have them. */
+export const commandIn = (settings: Settings): string =>
+  text(
+    list(Object.values(eventsIn(settings)).flat())
+      .flatMap(({ hooks }) => list(hooks))
+      .find(isOurs)?.command,
+  );
 
 export function wired(settings: Settings, agent: Agent, command: string): Settings {
   const events = { ...eventsIn(unwired(settings)) };

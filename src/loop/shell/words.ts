@@ -70,5 +70,9 @@ export function argumentsOf(word: Word, expander: Expander): string[] {
 export const quoted = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
+/** Reads back what `shellLine` wrote. */
+export const argvOfLine = (line: string): string[] =>
+  (line.match(/(?:'[^']*'|\\'|[^\s'\\])+/g) ?? []).map((word) => word.replace(/'([^']*)'|\\(')/g, '$1$2'));
+
 /** Writes arguments so that a shell reads them back unchanged. */
 export const shellLine = (argv: readonly string[]): string => argv.map(quoted).join(' ');
