@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { defaultDataFolder, formatOf } from '../decide/folder.ts';
 import type { Servers } from '../store/store.ts';
@@ -46,6 +47,8 @@ function switchIn(env: Env, name: string): boolean {
 /** Flags win over the environment. A newer release's folder is refused here, before any command writes to it. */
 export function loadConfig(flags: { data?: string | undefined }, env = process.env): Config {
   const dataFolder = flags.data ? resolve(flags.data) : defaultDataFolder(env);
+  if (existsSync(dataFolder) && !statSync(dataFolder).isDirectory())
+    throw new Refusal(`${dataFolder} is no folder. Name another with --data.`);
   formatOf(dataFolder);
   return {
     dataFolder,

@@ -9,7 +9,8 @@ export class Problem {
 
   constructor(file: string, cause: string, row?: number) {
     this.file = safeText(file);
-    this.cause = safeText(cause);
+    // An error that is also shown by itself names its input already.
+    this.cause = safeText(cause.startsWith(`${file}: `) ? cause.slice(file.length + 2) : cause);
     this.row = row;
   }
 

@@ -1,8 +1,10 @@
 import { allIssues, showIssue } from '../../app/issues.ts';
+import { safeText } from '../../logs/read/redact.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines } from '../output.ts';
 import { nextStep, renderIssue, renderIssueList } from '../render/issue.ts';
+import { hang } from '../render/layout.ts';
 import { dim } from '../render/style.ts';
 import { withStore } from '../session.ts';
 import { suggester } from '../suggest.ts';
@@ -18,12 +20,15 @@ export function printIssues(issues: Issue[], flags: GlobalFlags): Promise<void> 
 }
 
 export async function list(flags: GlobalFlags & { all?: boolean; repo?: string }): Promise<void> {
-  const issues = (await withStore(flags, 'issues', allIssues)).filter(
-    (issue) => !flags.repo || issue.repo === flags.repo,
-  );
+  const all = await withStore(flags, 'issues', allIssues);
+  const issues = all.filter((issue) => !flags.repo || issue.repo === flags.repo);
   if (flags.json) return printIssues(issues, flags);
   const suggest = suggester(flags);
-  if (issues.length === 0) return printLines([`No issues yet. ${nextStep(suggest('triage', 'LOG'))}`]);
+  if (all.length === 0) return printLines([`No issues yet. ${nextStep(suggest('triage', 'LOG'))}`]);
+  if (issues.length === 0) {
+    const repos = [...new Set(all.map(({ repo }) => repo))].sort().join(', ');
+    return printLines(hang('', safeText(`No issues in ${flags.repo}. These have some: ${repos}`)));
+  }
   const listed = issues.filter((issue) => flags.all || (issue.state === 'open' && issue.pullRequest === null));
   const resolved = issues.filter((issue) => issue.state === 'resolved').length;
   const authors = issues.length - listed.length - resolved;

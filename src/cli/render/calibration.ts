@@ -2,7 +2,7 @@ import type { Calibration } from '../../decide/fitting/calibrate.ts';
 import type { ShadowReport } from '../../decide/fitting/shadow.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { hang, table, truncate, WIDTH } from './layout.ts';
-import { bold, count, dim, green, percent, plural, red, yellow } from './style.ts';
+import { bold, dim, green, percent, plural, red, yellow } from './style.ts';
 
 function standing({ basis, threshold, trials, accepted, wrong }: Calibration['tiers'][0], needed: number): string {
   const from = `from confidence ${threshold?.toFixed(2)}`;
@@ -34,7 +34,7 @@ function shadowLines({ cases, bands, handOver }: ShadowReport): string[] {
 export function renderCalibration({ name, maxError, examples, trialsNeeded, tiers, shadow }: Calibration): string[] {
   return [
     bold(truncate(safeText(name).replaceAll('\n', ' '), WIDTH)),
-    dim(`at most ${percent(maxError)} wrong, with 95% confidence · ${count(examples)} examples`),
+    dim(`at most ${percent(maxError)} wrong, with 95% confidence · ${plural(examples, 'example')}`),
     ...tiers.flatMap((tier) =>
       hang(
         `  ${tier.tier.padEnd(10)}`,
