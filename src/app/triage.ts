@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Cascade } from '../decide/cascade.ts';
 import type { InvestigatorOptions } from '../investigate/planning/investigator.ts';
 import { Problem } from '../sources/problem.ts';
@@ -72,6 +73,10 @@ async function readStreams({ store, cascade }: Pipeline, request: TriageRequest)
   return (await import('./events/read.ts')).readEvents(store, inputs, await eventOptionsOf(request, cascade));
 }
 
+/** Such as `acme/web` or `github.com/acme/web`. */
+const isBareRepo = (source: string): boolean =>
+  /^\w[\w.-]*(?:\/[\w-]+)+$/.test(source) && !existsSync(source.split('/', 1)[0] as string);
+
 function sortSources({ sources, onProblem }: TriageRequest): { files: string[]; remotes: RemoteSource[] } {
   const [files, remotes]: [string[], RemoteSource[]] = [[], []];
   for (const source of sources.filter((each): boolean => !isEvents(each))) {
@@ -79,6 +84,10 @@ function sortSources({ sources, onProblem }: TriageRequest): { files: string[]; 
       const address = typeof source === 'string' && parseAddress(source);
       if (typeof source !== 'string') remotes.push(source);
       else if (address) remotes.push({ address });
+      else if (isBareRepo(source))
+        onProblem(
+          new Problem(source, 'no such file. A repository is github:owner/repo, gitlab:group/project or its URL'),
+        );
       else files.push(source);
     } catch (error) {
       if (!(error instanceof ProviderError)) throw error;
@@ -121,6 +130,9 @@ export async function triage(store: Store, request: TriageRequest): Promise<Tria
   const { repo, defaultBranch, onProblem, onProgress } = request;
   const pipeline = await Pipeline.open(store, request.models, request.checkout);
   const { files, remotes } = sortSources(request);
+  const narrowing = Object.entries(request.filter ?? {}).find(([, value]) => value !== undefined);
+  if (narrowing && files.length > 0)
+    request.onNotice(`--${narrowing[0]} narrows only what is read from GitHub or GitLab, and not files.`);
   const { commits, ...read } = await ingest(store, files, {
     given: repo ? { repo } : {},
     onProblem,

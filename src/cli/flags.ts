@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 
 export interface GlobalFlags {
   json?: boolean;
@@ -14,6 +14,12 @@ export const RERUN = ['--rerun', 'run a known flaky or infrastructure failure ag
 
 /** Wrong usage that only the command itself can tell. */
 export class UsageError extends Error {}
+
+/** A default subcommand gets any word that names none, and would call it an argument too many. */
+export function refuseStrayWord({ args: [stray], parent }: Command): void {
+  const names = parent?.commands.map((command) => command.name()).join(', ');
+  if (stray !== undefined) throw new UsageError(`After "${parent?.name()}" comes one of ${names}, not "${stray}".`);
+}
 
 const MAX_INTEGER = 2 ** 31 - 1;
 

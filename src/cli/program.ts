@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { ALL_LOGS, CHECKOUT, COMMENT, each, issueNumber, positiveInteger, RERUN, UsageError } from './flags.ts';
+import { ALL_LOGS, CHECKOUT, COMMENT, each, issueNumber, positiveInteger, RERUN, refuseStrayWord } from './flags.ts';
 import { addLoopCommands } from './loop-commands.ts';
 import { addServiceCommands } from './service-commands.ts';
 
@@ -31,14 +31,8 @@ function addIssueCommands(program: Command): void {
     .option('--all', 'include resolved issues and those of a single pull request')
     .option('--repo <name>', 'only this repository')
     .allowExcessArguments()
-    .action(async (_, command) => {
-      const [stray] = command.args;
-      if (stray !== undefined)
-        throw new UsageError(
-          `"issues" takes show, merge, split or resolve, as in "culprit issues show 3", not "${stray}".`,
-        );
-      await (await load.issues()).list(command.optsWithGlobals());
-    });
+    .hook('preAction', refuseStrayWord)
+    .action(async (_, command) => (await load.issues()).list(command.optsWithGlobals()));
   issues
     .command('show')
     .description("an issue's finding, symptoms and jobs")

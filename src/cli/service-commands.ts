@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { ALL_LOGS, CHECKOUT, COMMENT, each, port, RERUN } from './flags.ts';
+import { ALL_LOGS, CHECKOUT, COMMENT, each, port, RERUN, refuseStrayWord } from './flags.ts';
 
 const DEFAULT_PORT = 7357;
 const HOST = [
@@ -69,6 +69,8 @@ export function addServiceCommands(program: Command): void {
     queue
       .command(name, { isDefault: name === 'list' })
       .description(description)
+      .allowExcessArguments(name === 'list')
+      .hook('preAction', refuseStrayWord)
       .action(async (_, command) => (await load.queue())[name](command.optsWithGlobals()));
   }
   addUpload(program);

@@ -75,13 +75,15 @@ it("a newcomer's slip gets its cause", async () => {
   const project = new Project();
   await project.triage([{ id: 'a', output: PG }]);
   for (const [args, status, said] of [
-    [['issues', 1], 2, 'issues show 3'],
+    [['issues', 1], 2, 'one of list, show'],
+    [['queue', 'rerty'], 2, 'one of list, retry'],
+    [['triage', 'acme/web', 'a.log', '--branch', 'x'], 1, /A repository is github:.*--branch narrows only/s],
     [['issues', '--repo', 'shop'], 0, 'These have some: acme/shop'],
     [['issues', '--data', 'a.log'], 1, 'a.log is no folder'],
     [['log', 'a', '--from', 999], 0, 'no lines there'],
     [['triage', 'github:acme'], 1, 'culprit: github:acme: write it as'],
   ]) {
     const run = await project.run(args);
-    expect([run.status, run.stdout + run.stderr]).toEqual([status, expect.stringContaining(said)]);
+    expect([run.status, run.stdout + run.stderr]).toEqual([status, expect.stringMatching(said)]);
   }
 });
