@@ -3,7 +3,8 @@ import { HTTPException } from 'hono/http-exception';
 import { urlIn } from '../app/config.ts';
 import { Refusal } from '../app/errors.ts';
 import { isSame } from '../sources/providers/delivery.ts';
-import { hasSession, SIGN_IN_PATH, signInPage } from './session.ts';
+import { wantsPage } from './pages.ts';
+import { hasSession, SIGN_IN_PATH, SIGN_OUT_PATH, signInPage } from './session.ts';
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i;
 const PROXY_HEADERS = ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'x-real-ip'];
@@ -36,6 +37,13 @@ export function loadAccess({ host, publicUrl: named }: AccessFlags, env = proces
 
 const urlOf = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
 
+/** Behind a proxy the scheme is unknown, but a plain page is not the server's if its public URL has TLS. */
+function isOwnOrigin(origin: string, called: URL | undefined, publicUrl: URL | undefined): boolean {
+  if (origin === publicUrl?.origin) return true;
+  const host = urlOf(origin)?.host;
+  return host !== undefined && host === called?.host && !(host === publicUrl?.host && publicUrl.protocol === 'https:');
+}
+
 /** A web page can make a browser call loopback, under its own name too, so foreign hosts and origins are refused. */
 export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
   const refuse = (message: string): HTTPException => new HTTPException(403, { message });
@@ -46,21 +54,21 @@ export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
     if (LOOPBACK.test(host) && !isOwnName)
       throw refuse('That Host is not allowed. Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL.');
     const origin = req.header('origin');
-    if (origin !== undefined && origin !== publicUrl?.origin && (!called || urlOf(origin)?.host !== called.host))
-      throw refuse('That Origin is not allowed.');
+    if (origin !== undefined && !isOwnOrigin(origin, called, publicUrl)) throw refuse('That Origin is not allowed.');
     if (NEEDS_NO_TOKEN.test(req.path)) return next();
     // A proxy may rewrite Host to loopback.
     if (!token && PROXY_HEADERS.some((name) => req.header(name)))
       throw refuse('Behind a proxy or tunnel, set CULPRIT_PUBLIC_URL and CULPRIT_TOKEN.');
     const offered = /^Bearer +(.*)/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
     if (!token || isSame(offered, token) || req.path === SIGN_IN_PATH) return next();
-    if (await hasSession(context, token)) {
+    // Signing out works too once the session has ended, as in a second tab.
+    if (req.path === SIGN_OUT_PATH || (await hasSession(context, token))) {
       // A browser sends its cookie unasked, so whatever changes something must say where it comes from.
       if (origin === undefined && !READING.includes(req.method)) throw refuse('That request names no Origin.');
       return next();
     }
     context.header('WWW-Authenticate', 'Bearer');
-    if (req.method === 'GET' && req.header('accept')?.includes('text/html')) return signInPage(context);
+    if (wantsPage(context)) return signInPage(context);
     throw new HTTPException(401, { message: 'Send the token as "Authorization: Bearer TOKEN".' });
   };
 }
