@@ -41,4 +41,5 @@ await buildScripts();
 await buildWeb();
 await chmod('dist/cli.js', 0o755);
 await writeFile('dist/empty-postgres.tgz', await emptyPostgres());
-execSync('npm exec --no -- tsc --project tsconfig.types.json', { stdio: 'inherit' });
+// Under `npm install --global`, npm would look for tsc among the global packages.
+execSync('npm exec --no --global=false -- tsc --project tsconfig.types.json', { stdio: 'inherit' });

@@ -144,7 +144,7 @@ export class Ingestion {
     for (const next of this.#ahead.slice(0, Math.max(0, this.#ahead.length - left))) {
       const read = await next.read;
       this.#ahead.shift();
-      await this.#batch.take(read.rows);
+      this.#batch.take(read.rows);
       await this.#accept(next.input, read, false);
     }
   }

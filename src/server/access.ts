@@ -69,6 +69,6 @@ export function guard({ host, publicUrl, token }: Access): MiddlewareHandler {
     }
     context.header('WWW-Authenticate', 'Bearer');
     if (wantsPage(context)) return signInPage(context);
-    throw new HTTPException(401, { message: 'Send the token as "Authorization: Bearer TOKEN".' });
+    throw new HTTPException(401, { message: 'Send the token as "Authorization: Bearer <token>".' });
   };
 }

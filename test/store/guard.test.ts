@@ -55,6 +55,8 @@ describe.each(['embedded', 'server'])('the SQL guard, %s', (engine) => {
     'DESCRIBE jobs',
   ])('lets through %s', async (sql) => expect((await run(sql)).length).toBeGreaterThan(0));
 
+  it('names an empty query as such', () => expect(run(' ')).rejects.toThrow('The query is empty.'));
+
   it.each([
     'DROP TABLE jobs',
     'INSERT INTO jobs SELECT * FROM jobs',

@@ -52,6 +52,7 @@ export class GuardedQueries {
   }
 
   async *run(sql: string, limits: Limits): AsyncGenerator<string> {
+    if (!sql.trim()) throw new StoreError('The query is empty.');
     if (sql.length > MAX_QUERY_CHARS)
       throw new StoreError(`The query is past the limit of ${MAX_QUERY_CHARS} characters.`);
     try {

@@ -109,9 +109,9 @@ export class JobBatch {
     return { lines: this.#lines.release(), tests: this.#tests.release() };
   }
 
-  async take({ lines, tests }: SpooledRows): Promise<void> {
-    if (lines) await this.#lines.take(lines);
-    if (tests) await this.#tests.take(tests);
+  take({ lines, tests }: SpooledRows): void {
+    if (lines) this.#lines.take(lines);
+    if (tests) this.#tests.take(tests);
   }
 
   /** Inserts the rows of these jobs, and drops those of any other slot. */

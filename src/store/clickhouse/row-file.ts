@@ -1,14 +1,18 @@
-import { closeSync, createReadStream, openSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readSync, rmSync, statfsSync, unlinkSync, writeFileSync } from 'node:fs';
 
 const BUFFER_BYTES = 1 << 20;
 const LENGTH_BYTES = 4;
 const MAX_BYTES_PER_CHAR = 3;
 
+const NO_BUFFER = Buffer.alloc(0);
+/** The buffer of the last file that was closed. A new one for each job would keep the garbage collector busy. */
+let spare: Buffer | undefined;
+
 /** Writes rows in ClickHouse's RowBinary format to a file, so that a log of any size passes through little memory. */
 export class RowFile {
   readonly path: string;
   #descriptor: number | undefined;
-  #buffer = Buffer.alloc(0);
+  #buffer: Buffer = NO_BUFFER;
   #used = 0;
   #flushed = 0;
 
@@ -51,10 +55,17 @@ export class RowFile {
   }
 
   /** Moves the rows of another file to the end of this one. */
-  async take(path: string): Promise<void> {
-    this.flush();
-    for await (const chunk of createReadStream(path, { highWaterMark: BUFFER_BYTES })) this.#write(chunk);
-    rmSync(path);
+  take(path: string): void {
+    const source = openSync(path, 'r');
+    try {
+      for (let read = 1; read > 0; this.#used += read) {
+        this.#reserve(1);
+        read = readSync(source, this.#buffer, this.#used, this.#buffer.length - this.#used, null);
+      }
+    } finally {
+      closeSync(source);
+    }
+    unlinkSync(path);
   }
 
   /** Closes the file and gives its path, unless it has no rows. */
@@ -81,11 +92,15 @@ export class RowFile {
   #close(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
+    if (this.#buffer.length === BUFFER_BYTES) spare = this.#buffer;
+    [this.#buffer, this.#used] = [NO_BUFFER, 0];
   }
 
   #reserve(bytes: number): void {
     if (this.#used + bytes <= this.#buffer.length) return;
     this.flush();
-    if (bytes > this.#buffer.length) this.#buffer = Buffer.allocUnsafe(Math.max(bytes, BUFFER_BYTES));
+    if (bytes <= this.#buffer.length) return;
+    this.#buffer = bytes <= BUFFER_BYTES && spare ? spare : Buffer.allocUnsafe(Math.max(bytes, BUFFER_BYTES));
+    spare = undefined;
   }
 }
