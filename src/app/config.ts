@@ -22,7 +22,7 @@ export interface Answering {
   slackUrl?: string | undefined;
 }
 
-export function numberIn(env: Env, name: string, unit: string, least: number): number | undefined {
+function numberIn(env: Env, name: string, unit: string, least: number): number | undefined {
   const text = env[name]?.trim();
   if (!text) return undefined;
   if (Number(text) >= least) return Number(text);

@@ -4,7 +4,7 @@ import { withOnly } from './known-names.ts';
 export const MAX_OPTIONS = 255;
 export const OTHER = 'other';
 const [MIN_LEVELS, MAX_LEVELS] = [2, 10];
-export const ACTIONS = ['reversible', 'destructive', 'irreversible'] as const;
+const ACTIONS = ['reversible', 'destructive', 'irreversible'] as const;
 
 /** What is decided about: text, or anything that JSON can hold. */
 export type State = string | number | boolean | object;

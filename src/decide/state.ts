@@ -1,7 +1,7 @@
 import { redactJson } from '../logs/read/redact-json.ts';
 import { digest, type State } from './question.ts';
 
-export const MAX_STATE_CHARS = 4 * 2 ** 20;
+const MAX_STATE_CHARS = 4 * 2 ** 20;
 
 /** A state as it may be logged, embedded and sent. */
 export interface SafeState {

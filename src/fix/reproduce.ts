@@ -21,7 +21,7 @@ export interface Reproduction {
 }
 
 /** The rate is taken lower than it was seen, since a few runs can overstate it. */
-export function passesToTellFromLuck(failures: number, runs: number): number {
+function passesToTellFromLuck(failures: number, runs: number): number {
   const rate = (failures - Math.sqrt(failures * (1 - failures / runs)) * 0.9) / (runs + 1);
   return Math.max(LEAST_FLAKY_PASSES, Math.ceil(Math.log(LUCK) / Math.log(1 - Math.max(rate, 0.5 / runs))));
 }

@@ -7,7 +7,7 @@ import type { Finding, Suspect } from './finding.ts';
  * - `partial`: the model was stopped before it claimed anything
  * - `code`: no model was needed, or none is named
  */
-export type Standing = 'verified' | 'unverified' | 'partial' | 'code';
+type Standing = 'verified' | 'unverified' | 'partial' | 'code';
 
 /** What an investigation adds to the figures that code works out. */
 export interface Conclusion {

@@ -58,7 +58,7 @@ const GOES_ON =
 type Shape = Pick<Step, 'task' | 'kind' | 'files'>;
 
 /** The least tier that the shape of a step calls for, where that is plain. */
-export function tierByShape({ task, kind, files = 1 }: Shape): Writer | undefined {
+function tierByShape({ task, kind, files = 1 }: Shape): Writer | undefined {
   if (kind === 'read' || kind === 'mechanical') return 'cheap';
   if (kind === 'debug' || kind === 'design' || files > 3) return 'frontier';
   if (kind === 'edit') return 'mid';

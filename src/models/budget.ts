@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LineFile, today } from './line-file.ts';
 
-export const DEFAULT_DAY_USD = 10;
+const DEFAULT_DAY_USD = 10;
 const POLL_MS = 20;
 
 /** Replaces a reservation with what the call really cost. */

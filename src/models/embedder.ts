@@ -4,7 +4,7 @@ import { addScaled, toUnit, type Vector } from './vectors.ts';
 
 /** Sentence encoders are trained on about this many tokens. Longer text is read window by window. */
 const WINDOW_TOKENS = 254;
-export const MAX_EMBEDDED_TOKENS = 8 * WINDOW_TOKENS;
+const MAX_EMBEDDED_TOKENS = 8 * WINDOW_TOKENS;
 /** No text this long has so few tokens, so it is refused before it is tokenised. */
 const MAX_EMBEDDED_CHARS = 16 * MAX_EMBEDDED_TOKENS;
 

@@ -5,9 +5,9 @@ import type { Bytes } from '../logs/read/decode.ts';
 import { asBadInput } from './problem.ts';
 import { ProviderError } from './providers/provider.ts';
 
-export const MAX_FILE_BYTES = 2 * 2 ** 30;
+const MAX_FILE_BYTES = 2 * 2 ** 30;
 /** Real logs shrink up to some hundred times. Only files made to explode come near deflate's ceiling of 1,032. */
-export const MAX_EXPANSION = 800;
+const MAX_EXPANSION = 800;
 const EXPANSION_GRACE_BYTES = 64 * 2 ** 20;
 const CHUNK_BYTES = 1 << 16;
 const HEAD_BYTES = 1024;

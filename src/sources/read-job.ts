@@ -12,7 +12,7 @@ import type { JobDetails, JobInput } from './job-input.ts';
 import { type Problem, problemWith } from './problem.ts';
 
 /** The repository of a job that names none. */
-export const LOCAL_REPO = 'local';
+const LOCAL_REPO = 'local';
 const MAX_STEPS = 1000;
 const REMARK_STEP = 'CI provider';
 

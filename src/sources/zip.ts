@@ -4,8 +4,8 @@ import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { BadInput } from '../logs/bad-input.ts';
 import { type Content, contentOf, refuseOversize } from './content.ts';
 
-export const MAX_ARCHIVE_ENTRIES = 50_000;
-export const MAX_ARCHIVE_BYTES = 8 * 2 ** 30;
+const MAX_ARCHIVE_ENTRIES = 50_000;
+const MAX_ARCHIVE_BYTES = 8 * 2 ** 30;
 
 export interface Archive {
   /** By their paths inside the archive. Nothing is ever unpacked to disk. */

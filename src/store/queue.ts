@@ -19,7 +19,7 @@ const RETRIES = {
 };
 
 /** `collect` has a task for each webhook. In the others, a task waits only once for each key. */
-export const QUEUES = ['collect', 'follow', 'investigate', 'sweep', 'tidy'] as const;
+const QUEUES = ['collect', 'follow', 'investigate', 'sweep', 'tidy'] as const;
 export type QueueName = (typeof QUEUES)[number];
 
 export interface Task<Data = object> {

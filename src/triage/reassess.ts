@@ -8,7 +8,7 @@ import { DAY_MS, type History } from './history.ts';
 import { possibleCauses } from './knock-on.ts';
 import { standingOf } from './standing.ts';
 
-export const QUIET_DAYS = 30;
+const QUIET_DAYS = 30;
 /** A new job can change the blame of one this much older: GitHub allows a re-run for 30 days. */
 const RECONSIDER_MS = 30 * DAY_MS;
 

@@ -4,7 +4,7 @@ import type { Failure } from './failures.ts';
 import { type History, laneOf } from './history.ts';
 
 /** An issue's blame, from that of its jobs. */
-export function issueBlame(failures: Failure[], history: History): Blame {
+function issueBlame(failures: Failure[], history: History): Blame {
   const count = (blame: Blame): number => failures.filter((failure) => failure.blame === blame).length;
   if (count('infra') * 2 >= failures.length) return 'infra';
   const hit = new Set(failures.map(({ job }) => job));

@@ -12,7 +12,7 @@ const timeOf = (time) => Math.floor(new Date(time).getTime() / 1000) * 1000;
 export const iso = (time) => (time ? new Date(time).toISOString().replace('.000Z', 'Z') : null);
 
 /** Wraps a script's output the way that GitLab's runner does. */
-export function gitlabLog(output, { exit = 1, step = 'make test', start = '2026-03-02T10:00:00Z' } = {}) {
+function gitlabLog(output, { exit = 1, step = 'make test', start = '2026-03-02T10:00:00Z' } = {}) {
   const section = (edge) => `\x1b[0Ksection_${edge}:${Date.parse(start) / 1000}:step_script\r\x1b[0K`;
   return [
     'Running with gitlab-runner 17.7.0 (3153ccc6)',

@@ -52,7 +52,7 @@ const fill = (schema, pick) =>
     Object.fromEntries(Object.entries(schema.properties).map(([field, { enum: words }]) => [field, pick(words)])),
   );
 
-export const claudeMessage = (body, content, more = {}) => ({
+const claudeMessage = (body, content, more = {}) => ({
   type: 'message',
   id: 'msg_1',
   model: body.model,

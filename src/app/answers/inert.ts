@@ -6,7 +6,7 @@ const ZERO_WIDTH = '\u200b';
  * One line that can do nothing, even for a program that reads the raw text and knows no Markdown: it mentions nobody,
  * and holds no command for GitHub's runner and no HTML comment.
  */
-export function inert(text: string, maxChars: number): string {
+function inert(text: string, maxChars: number): string {
   const line = visibleText(text.slice(0, maxChars * 2).replace(/[\r\n\u2028\u2029\v\f]+/g, ' '));
   const cut = line.length > maxChars ? `${line.slice(0, maxChars - 1)}…` : line;
   return cut.toWellFormed().replace(/@|##(?=\[)|<(?=!--)/g, `$&${ZERO_WIDTH}`);

@@ -24,7 +24,7 @@ const LISTED_SYMPTOMS = 10;
 const LISTED_NAMES = 3;
 const CONTEXT_LINES = 10;
 
-export function sparkline(trend: number[]): string {
+function sparkline(trend: number[]): string {
   const most = Math.max(...trend);
   return trend.map((jobs) => (jobs === 0 ? '·' : BARS[Math.ceil((jobs / most) * BARS.length) - 1])).join('');
 }
@@ -32,7 +32,7 @@ export function sparkline(trend: number[]): string {
 export const someOf = (names: string[]): string =>
   names.slice(0, LISTED_NAMES).join(', ') + (names.length > LISTED_NAMES ? ` +${names.length - LISTED_NAMES}` : '');
 
-export function stateOf({ state, closedBy, regressed }: Issue): string {
+function stateOf({ state, closedBy, regressed }: Issue): string {
   if (state === 'open') return regressed ? 'regressed' : 'open';
   return {
     person: 'resolved',

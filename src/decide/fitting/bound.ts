@@ -1,5 +1,5 @@
 /** The chance that a fitted threshold breaks its bound all the same. */
-export const RISK = 0.05;
+const RISK = 0.05;
 
 /** One answer of a tier whose truth is known. */
 export interface Trial {

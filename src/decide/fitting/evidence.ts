@@ -5,7 +5,7 @@ import { TIERS, type TierName } from '../tiers/tier.ts';
 import type { Trial } from './bound.ts';
 import type { Evidence } from './threshold.ts';
 
-export const MAX_TRIALS = 2000;
+const MAX_TRIALS = 2000;
 
 const isAbove = (attempt: Attempt, tier: TierName): boolean => TIERS.indexOf(attempt.tier) > TIERS.indexOf(tier);
 

@@ -12,7 +12,7 @@ import { predict, trainHead } from './head.ts';
 import { cachedVectors, type OnProgress } from './vector-cache.ts';
 
 /** Each example is compared with each input, so this bounds the time of a decision. */
-export const MAX_EXAMPLES = 15_000;
+const MAX_EXAMPLES = 15_000;
 const MAX_HELD_OUT = 1500;
 /** A model's answer counts for less than a person's. */
 const MODEL_WEIGHT = 0.5;

@@ -50,7 +50,7 @@ export interface OldAnswer {
   usd?: number | undefined;
 }
 
-export interface QuestionEntry {
+interface QuestionEntry {
   kind: 'question';
   question: string;
   time: string;

@@ -4,7 +4,7 @@ import { ChatTier } from './chat.ts';
 import { deciderTier } from './decider.ts';
 import type { Tier } from './tier.ts';
 
-export const HOSTED_TIERS = ['decider', 'cheap', 'frontier'] as const;
+const HOSTED_TIERS = ['decider', 'cheap', 'frontier'] as const;
 export type HostedName = (typeof HOSTED_TIERS)[number];
 
 /** A model by name or from the AI SDK, one with settings, or a tier of the caller's own making. */

@@ -12,7 +12,7 @@ import type { Sandbox } from './sandbox.ts';
 import type { SearchPaths } from './search-paths.ts';
 
 /** A command that may not run. A model is told so and goes on; for the job's own, the fix stops. */
-export class Refused extends Stop {}
+class Refused extends Stop {}
 
 /** The person who may be there to ask. */
 export interface Overseer {

@@ -13,8 +13,8 @@ import { briefingOf } from './briefing.ts';
 import { type Inquiry, type Staff, work } from './inquiry.ts';
 import { sendReader } from './reader.ts';
 
-export const MAX_TURNS = 10;
-export const MAX_READERS = 8;
+const MAX_TURNS = 10;
+const MAX_READERS = 8;
 const READERS_AT_ONCE = 4;
 const MAX_SILENT_TRIES = 3;
 const OUTPUT_TOKENS = 4000;

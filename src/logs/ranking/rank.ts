@@ -17,7 +17,7 @@ export interface Ranker {
   words: Record<string, number>;
 }
 
-export const lookUpIn =
+const lookUpIn =
   (words: Ranker['words']) =>
   (term: string): number | undefined =>
     Object.hasOwn(words, term) ? words[term] : undefined;

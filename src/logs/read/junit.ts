@@ -4,11 +4,11 @@ import { clip } from '../line.ts';
 import { type Bytes, decode } from './decode.ts';
 import { safeText } from './redact.ts';
 
-export const MAX_XML_DEPTH = 100;
+const MAX_XML_DEPTH = 100;
 const MAX_DETAIL_CHARS = 32_000;
 const MAX_NAME_CHARS = 1000;
 
-export type TestStatus = 'passed' | 'failed' | 'skipped' | 'flaky';
+type TestStatus = 'passed' | 'failed' | 'skipped' | 'flaky';
 
 export interface TestResult {
   suite: string;

@@ -13,7 +13,7 @@ import { type FailedTest, reportedTestSymptom } from './from-test.ts';
 import { fingerprintOf, makeSymptom, type Symptom } from './symptom.ts';
 import { isAboutAFile } from './titles.ts';
 
-export const MAX_SYMPTOMS = 200;
+const MAX_SYMPTOMS = 200;
 const SHOWN_HINTS = 6;
 const LAST_WORDS = 3;
 const RANKED_LINES = 400;

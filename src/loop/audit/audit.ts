@@ -5,7 +5,7 @@ import { BUCKETS, type Bucket, bucketOf } from './buckets.ts';
 import { Rates } from './rates.ts';
 import { type AuditedStep, type Saving, savingsIn } from './savings.ts';
 
-export interface Spending {
+interface Spending {
   steps: number;
   /** These four don't overlap. */
   tokens: { input: number; output: number; cacheWrite: number; cacheRead: number };

@@ -9,7 +9,7 @@ import { ruleFor } from './programs/index.ts';
 import { runScriptFile } from './programs/shells.ts';
 import type { Workspace } from './workspace.ts';
 
-export const MAX_COMMAND_CHARS = 2 ** 18;
+const MAX_COMMAND_CHARS = 2 ** 18;
 const MAX_CALLS = 5000;
 const MAX_DEPTH = 24;
 

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { gitIn } from '../../git.ts';
 import { projectRoot } from '../check/workspace.ts';
 
-export const MAX_FILES = 100_000;
+const MAX_FILES = 100_000;
 const RECENT_COMMITS = 20;
 const LEFT_OUT = [
   '{.git,.hg,node_modules,__pycache__,.venv,.env,.env.*}',

@@ -53,7 +53,7 @@ export const eventOutput = (hookEventName: string, fields: object): object => ({
 });
 
 /** Codex runs a command that a hook asks about, so there a question has to be a refusal. */
-export function permission(agent: Agent, verdict: Verdict, about: string, why: string): Reply {
+function permission(agent: Agent, verdict: Verdict, about: string, why: string): Reply {
   const mustRefuse = agent === 'codex' && verdict === 'ask';
   const advice = mustRefuse ? " That needs a person's consent. Don't work around it: ask the user to run it." : '';
   const fields = {

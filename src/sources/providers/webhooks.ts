@@ -1,3 +1,3 @@
-export type { Delivery, Received } from './delivery.ts';
+
 export { readGitHubWebhook } from './github/webhook.ts';
 export { readGitLabWebhook } from './gitlab/webhook.ts';

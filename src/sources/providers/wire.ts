@@ -20,7 +20,7 @@ export const sendWith =
     fetch(url, { ...request, headers: { ...request.headers, ...credentials }, redirect: 'manual' });
 
 /** Gives the error's code alone: its message may quote a signed link. */
-export function unreachable(url: URL, error: unknown): ProviderError {
+function unreachable(url: URL, error: unknown): ProviderError {
   if (error instanceof ProviderError) return error;
   let reason = 'the connection failed';
   for (let at = error; at instanceof Error; at = at.cause) {

@@ -1,10 +1,10 @@
 import type { Settings } from './settings.ts';
 
 export type Params = Record<string, unknown>;
-export type Format = 'JSONEachRow' | 'JSONCompactColumns' | 'TabSeparatedRaw';
+type Format = 'JSONEachRow' | 'JSONCompactColumns' | 'TabSeparatedRaw';
 
 /** A file of RowBinary on this machine, with its columns. */
-export interface RowSource {
+interface RowSource {
   path: string;
   structure: string;
 }

@@ -6,7 +6,7 @@ const NEW_DAYS = 7;
 
 /** `open` is the team's list. `request` holds the open issues that one pull request alone has shown. */
 export const VIEWS = ['open', 'request', 'resolved', 'all'] as const;
-export type View = (typeof VIEWS)[number];
+type View = (typeof VIEWS)[number];
 
 export const ORDERS = ['priority', 'lost', 'latest'] as const;
 const ORDER_BY: Record<(typeof ORDERS)[number], string> = {

@@ -2,9 +2,9 @@ import { iso, type Sql } from './sql.ts';
 import type { Blame } from './verdicts.ts';
 
 /** A person resolved it, its pull request passed or closed, or it has long been quiet. */
-export type ClosedBy = 'person' | 'passed' | 'closed' | 'quiet';
+type ClosedBy = 'person' | 'passed' | 'closed' | 'quiet';
 
-export const TREND_DAYS = 14;
+const TREND_DAYS = 14;
 
 /** What follows from an issue's jobs. */
 export interface Standing {

@@ -9,7 +9,7 @@ export type Blame = 'change' | 'main' | 'flaky' | 'infra' | 'unknown';
 /** Why a job that has no fault of its own did not pass. */
 export type KnockOn = 'gate' | 'cancelled';
 
-export interface Sighting {
+interface Sighting {
   fingerprint: string;
   original: string;
   issue: number;

@@ -22,7 +22,7 @@ const MIN_SIMILARITY = 0.7;
 /** A person's few words are far less like a symptom than another symptom is. */
 const LOOSE = { similarity: 0.25, hits: 100, catchUpMs: 1000 };
 
-export const meaningOf = ({ title, text }: Pick<Symptom, 'title' | 'text'>): string =>
+const meaningOf = ({ title, text }: Pick<Symptom, 'title' | 'text'>): string =>
   clip([title, ...text.split('\n').slice(1)].join('\n'), EMBEDDED_CHARS);
 
 const onePerIssue = <T extends Original>(hits: T[]): T[] =>

@@ -1,5 +1,5 @@
 /** GitHub gives no more than this for a filtered list of runs. */
-export const RESULT_CAP = 1000;
+const RESULT_CAP = 1000;
 
 /**
  * Gets past the cap by ending each next window where the last one was cut off. Unlike halving, it fetches no page that

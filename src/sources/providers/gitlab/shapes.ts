@@ -57,7 +57,7 @@ const SYSTEM_FAILURE =
 const TIMEOUT = /^(?:job_execution_timeout|server_timeout_\w+)$/;
 
 /** In the runner's own words for a fault of the system, which is what blames a job on infrastructure. */
-export function remarkOn(reason: string): string | undefined {
+function remarkOn(reason: string): string | undefined {
   if (SAYS_NOTHING.test(reason)) return undefined;
   if (TIMEOUT.test(reason)) return 'The job has exceeded the maximum execution time';
   return `Job failed${SYSTEM_FAILURE.test(reason) ? ' (system failure)' : ''}: ${reason.replaceAll('_', ' ')}`;
