@@ -10,10 +10,12 @@ const BY_CHANCE = 0.001;
 const BRIEF = 0.01;
 /** By then, each weekly job has run. */
 const LONG_PAST_MS = 8 * DAY_MS;
-/** A stream in whose middle this many kinds showed only once or twice will go on bringing them. */
-const STRAGGLERS = 3;
+/** One-off kinds that show that more will come: over one in a young stream, and more as it has more events to show. */
+const ONE_OFFS = { least: 1.1, most: 4, eventsForEach: 16_000 };
 /** Where they make up this share of the events, the messages are free text, and not even a lone error is news. */
-const FREE_TEXT = 0.005;
+const FREE_TEXT = { share: 0.005, least: 12 };
+/** What a program says as it starts is said once, and shows nothing of what is to come. */
+const STARTUP = 0.02;
 const FEW = 3;
 
 const bornAt = ({ series }: Tally): number => series.start;
@@ -24,9 +26,41 @@ function isScheduled({ series }: Tally): boolean {
   return ages.some((age) => age > DAY_MS / 2) && ages.every((age) => (age + HOUR_MS) % DAY_MS <= 2 * HOUR_MS);
 }
 
+/** Kinds that begin alike are often one message, with a list or a phrase in it that no place of a name covers. */
+const familyOf = ({ kind }: Tally): string => kind.split(' ', 2).join(' ');
+
+/**
+ * Whether routine kinds that the stream had yet to show were to be expected when this one came. As in Good and Turing's
+ * estimate, the kinds that it has barely shown stand for those that it has missed. The latest are left out, since they
+ * may be of one incident with this one.
+ */
+function wasToBeExpected(tally: Tally, { tallies, all }: Picture): boolean {
+  const past = all.before(bornAt(tally));
+  const [from, until] = [all.timeOf(past * STARTUP), all.timeOf(past * 0.75)];
+  const enough = tally.isError
+    ? Math.max(FREE_TEXT.least, past * FREE_TEXT.share)
+    : Math.min(ONE_OFFS.most, Math.max(ONE_OFFS.least, past / ONE_OFFS.eventsForEach));
+  const families = new Map<string, number>();
+  let oneOffs = 0;
+  for (const other of tallies) {
+    const { total } = other.series;
+    if (other === tally || other.isOld || bornAt(other) > until || (total < FEW && bornAt(other) <= from)) continue;
+    const family = familyOf(other);
+    const counted = families.get(family) ?? 0;
+    // However many forms another message takes, it counts once.
+    const room = family === familyOf(tally) ? 1 : 1 - counted;
+    const weight = Math.min(room, 2 ** (1 - total));
+    families.set(family, counted + weight);
+    oneOffs += weight;
+    if (oneOffs >= enough) return true;
+  }
+  return false;
+}
+
 /** Tells a kind that is new from one that is only rare. */
-export function isNew(tally: Tally, { tallies, all, learnsUntil }: Picture): boolean {
-  const { series, isError, isOld } = tally;
+export function isNew(tally: Tally, picture: Picture): boolean {
+  const { tallies, all, learnsUntil } = picture;
+  const { series, isOld } = tally;
   const born = bornAt(tally);
   if (isOld || born < learnsUntil) return false;
   const past = all.before(born);
@@ -38,16 +72,10 @@ export function isNew(tally: Tally, { tallies, all, learnsUntil }: Picture): boo
   const isCrowded = Math.min(since ** occasions, occasions * during ** (occasions - 1)) < BY_CHANCE;
   if (series.total >= FEW && (isCrowded || during < BRIEF)) return true;
   if (since > LATE && isScheduled(tally)) return false;
-  const areThere = (least: number, test: (other: Tally) => boolean): boolean => {
-    let found = 0;
-    return tallies.some((other) => other !== tally && !other.isOld && test(other) && ++found >= least);
-  };
-  const [from, until] = [all.timeOf(past / 4), all.timeOf(past * 0.75)];
-  const isStraggler = (other: Tally): boolean =>
-    other.series.total < FEW && bornAt(other) > from && bornAt(other) <= until;
-  const tooMany = isError ? Math.max(STRAGGLERS * 3, past * FREE_TEXT) : STRAGGLERS;
-  if (series.total < FEW && areThere(tooMany, isStraggler)) return false;
+  if (series.total < FEW && wasToBeExpected(tally, picture)) return false;
   if (since <= LATE || (born - all.start >= LONG_PAST_MS && occasions < FEW && since <= 1 - LATE)) return true;
   // Where other kinds are as rare, one may well have stayed away for half of the stream.
-  return since <= 0.5 && !areThere(2, (other) => bornAt(other) < born && other.series.total <= 2 * series.total + 4);
+  const isAsRare = (other: Tally): boolean =>
+    !other.isOld && bornAt(other) < born && other.series.total <= 2 * series.total + 4;
+  return since <= 0.5 && tallies.filter(isAsRare).length < 2;
 }
