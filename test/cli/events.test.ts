@@ -70,6 +70,19 @@ describe('culprit triage events:', () => {
     ]);
   });
 
+  it('raises a new outcome of a known message, and doubles no event that is cut in its line or its trace', async () => {
+    const project = new Project();
+    const line = (at, message) => `${new Date(START + at * 1000).toISOString()} box api[7]: ${message}`;
+    const failure = (at, name) => `${line(at, `cannot serve request ${at}`)}\n${name}: no\n\tat a.B.c(B.java:${at})`;
+    const whole = textOf([...routine.map((_, at) => failure(at, 'a.IOException')), failure(400, 'a.OutOfMemoryError')]);
+    for (const cut of [whole.indexOf('request 300') + 10, whole.indexOf('java:350)'), whole.length]) {
+      writeFiles(project.folder, { 'app.log': whole.slice(0, cut) });
+      await project.json('triage', 'events:app.log');
+    }
+    expect(await project.json('issues')).toMatchObject([{ title: expect.stringContaining('OutOfMemoryError') }]);
+    expect(await countIn(project, 'events')).toBe(401);
+  });
+
   it('follows standard input, and lets go of the folder meanwhile', async () => {
     const project = new Project();
     const { child, done } = start(['triage', 'events:-', '--json'], { env: project.env, input: null });

@@ -34,6 +34,8 @@ describe('reading events', () => {
     '<11>1 2026-03-14T16:04:05+01:00 - db - - - \ufeffit broke',
     '<11>Mar 14 15:04:05 db: it broke',
     '2026-03-14 15:04:05,000 ERROR db: it broke',
+    'ts=2026-03-14T15:04:05Z level=error component=db msg="it broke"',
+    `{"ts":1773500645,"PRIORITY":"3","SYSLOG_IDENTIFIER":"db","MESSAGE":[${[...Buffer.from('\u001b[31mit broke')]}]}`,
   ])('finds time, level, source and message in %j', (text) => {
     expect(read(text)).toMatchObject({ lines: ['2026-03-14T15:04:05.000Z ERROR db: it broke'], problems: [] });
   });
@@ -96,6 +98,51 @@ describe('reading events', () => {
       /^4: "soon" is not a time.*\n5: 3 cells.*\n6: a quote is never closed\n7: .*rounded/,
     );
     expect(read(`time,message\n${rows[5]}`).lines[0]).toContain('5" disk');
+  });
+
+  const JAVA = ['java.io.IOException: closed', '\tat a.B.c(B.java:1)', 'Caused by: a.D', '\t... 3 more'];
+  const PYTHON = [
+    'Traceback (most recent call last):',
+    '  File "a.py", line 1, in <module>',
+    '    b[1]',
+    'KeyError: 1',
+  ];
+  const GO = [
+    'what it was doing',
+    '',
+    'goroutine 1 [running]:',
+    'main.main()',
+    '\t/a/main.go:5 +0x1d',
+    'exit status 2',
+  ];
+  const stamped = (line) => `Mar 14 15:04:05 app: ${line}`;
+
+  it.each([
+    ['Java', JAVA, JAVA],
+    ['Python', PYTHON, PYTHON],
+    ['Go', GO, GO],
+    ['Java, each frame stamped', JAVA.slice(1), JAVA.slice(1).map((line) => stamped(line.replace('\t', '#011')))],
+    ['Python, each line stamped', PYTHON, PYTHON.map(stamped)],
+  ])('joins a stack trace to its event: %s', (_, trace, written) => {
+    const { lines, problems } = read([stamped('it broke'), ...written, stamped('next')].join('\n'));
+    expect(problems).toEqual([]);
+    expect(lines.map((line) => line.slice(35).split(' ⏎ '))).toEqual([
+      ['it broke', ...trace.filter(Boolean).map((line) => line.trim())],
+      ['next'],
+    ]);
+  });
+
+  it('still fails a line that is of no trace, and a trace that is of no event', () => {
+    const { rows, problems } = read([...JAVA, stamped('a'), 'nonsense', stamped('b')].join('\n'));
+    expect([rows, problems]).toEqual([
+      [5, 7],
+      ['1: a stack trace with no event just before it', '6: not a line of syslog: it starts with no time'],
+    ]);
+  });
+
+  it('redacts a private key that runs over several records', () => {
+    const key = ['-----BEGIN PRIVATE KEY-----', 'Qk'.repeat(32), '-----END PRIVATE KEY-----'];
+    expect(read(key.map(stamped).join('\n')).lines[1]).toMatch(/app: \[REDACTED\]$/);
   });
 
   it('redacts by the name of a field as well as by the look of a value', () => {

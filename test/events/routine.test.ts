@@ -22,6 +22,7 @@ describe('kinds of event', () => {
     ['session of ana was renewed', 'session of zoltan was renewed'],
     ['made dara an owner', 'made zoltan an owner'],
     ['parcel sent to Oslo today', 'parcel sent to New York today'],
+    ['key SHA256:xzLbn//1h6cz5HFUM7+a ok', 'key SHA256:KGzLAIawwzcvCDmligQcUx ok'],
     ['removed 1 row', 'removed 7 rows'],
     ['GET /a 200 fast', 'GET /b/7 204 fast'],
     ['用户12登录成功', '用户907登录成功'],
@@ -35,6 +36,7 @@ describe('kinds of event', () => {
     ['session of ana was renewed', 'session of ana was stolen'],
     ['session of ana was renewed', 'session of NullPointerException was renewed'],
     ['amount=3 status=approved shop=x', 'amount=3 status=reversed shop=x'],
+    ['getUserByIdOrName ran', 'dropAllTablesAtOnce ran'],
     ['Payment Approved', 'Payment Reversed'],
     ['用户12登录成功', '用户12登录失败'],
   ])('keeps "%s" and "%s" apart', (a, b) => {
@@ -115,5 +117,35 @@ describe('departures from a routine', () => {
   it('raises a flood of all kinds once', () => {
     const flood = (rate) => (hour) => rate + between(200, 201, rate * 9)(hour);
     expect(raised(flood(5), flood(30))).toEqual(['flood']);
+  });
+});
+
+describe('a lone event late in a stream', () => {
+  /** A steady kind over a thousand minutes, and these one-offs in its first half. */
+  function isRaised({ events, oneOffs, isError = false }) {
+    const tallyOf = (kind, counts) => ({ kind, isError, isOld: false, series: new Series(60_000, counts) });
+    const steady = Array.from({ length: 1000 }, (_, minute) => [minute, events / 1000]);
+    const tallies = [
+      tallyOf('steady', steady),
+      ...oneOffs.map((kind, at) => tallyOf(kind, [[200 + at, 1]])),
+      tallyOf('shared with the world', [[900, 1]]),
+    ];
+    const all = new Series(
+      60_000,
+      tallies.flatMap(({ series }) => [...series.counts]),
+    );
+    return departuresIn({ tallies, all, learnsUntil: endOfLearning(all) }, 0, () => false).length > 0;
+  }
+  const forms = (start) => NAMES.map((name) => `${start} ${name} and others`);
+
+  it.each([
+    ['a young stream that has had two one-offs', false, { events: 2000, oneOffs: ['a', 'b'] }],
+    ['the same, if it is an error', true, { events: 2000, oneOffs: ['a', 'b'], isError: true }],
+    ['a young stream that has had one', true, { events: 2000, oneOffs: ['a'] }],
+    ['a long stream that has had two', true, { events: 100_000, oneOffs: ['a', 'b'] }],
+    ['many forms of another message', true, { events: 100_000, oneOffs: forms('sent to') }],
+    ['many forms of its own message', false, { events: 100_000, oneOffs: forms('shared with') }],
+  ])('after %s, is raised: %s', (_, expected, stream) => {
+    expect(isRaised(stream)).toBe(expected);
   });
 });

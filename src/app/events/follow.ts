@@ -12,6 +12,8 @@ const NAME = 'stdin';
 const GATHER_MS = 2000;
 /** An input that never pauses is still judged this often. */
 const LONGEST_UNJUDGED_MS = 60_000;
+/** After this long, no more of a stack trace is to come. */
+const QUIET_MS = 500;
 
 export interface Following {
   input: Bytes;
@@ -53,6 +55,7 @@ export async function follow(
   });
   let next = chunks.next();
   let round: { waited: number; began: number } | undefined;
+  let heardAt = 0;
   while (!isStopped) {
     const [started, waiting] = [performance.now(), new AbortController()];
     wake = () => waiting.abort();
@@ -61,6 +64,7 @@ export async function follow(
     waiting.abort();
     if (step?.done) break;
     if (round) round.waited += performance.now() - started;
+    if (step) heardAt = performance.now();
     if (step) round ??= { waited: 0, began: performance.now() };
     if (round && (!step || round.waited >= GATHER_MS || performance.now() - round.began >= LONGEST_UNJUDGED_MS)) {
       round = undefined;
@@ -70,9 +74,12 @@ export async function follow(
         options.onProblem(problemWith(NAME, error));
         break;
       }
+      if (performance.now() - heardAt >= QUIET_MS) reader.settle();
       if (!isStopped) await judge(false);
+      if (reader.isWaiting) round = { waited: 0, began: performance.now() };
     } else if (reader.ready >= BATCH_EVENTS) await save();
     if (step) next = chunks.next();
   }
+  reader.settle();
   await judge(true);
 }

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { type Event, lineOf } from '../../logs/events/event.ts';
+import { type Event, firstLineOf } from '../../logs/events/event.ts';
 
 /** Twins have one time, so they lie close together in any input. */
 const REMEMBERED = 200_000;
@@ -17,7 +17,7 @@ export class Identities {
   #older = new Map<number, number>();
 
   of(event: Event): Identified {
-    const said = numberFor(lineOf(event) + (event.mark ?? ''));
+    const said = numberFor(firstLineOf(event) + (event.mark ?? ''));
     const twins = this.#recent.get(said) ?? this.#older.get(said) ?? 0;
     this.#recent.set(said, twins + 1);
     if (this.#recent.size >= REMEMBERED) [this.#older, this.#recent] = [this.#recent, new Map()];

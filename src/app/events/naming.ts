@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { type Event, NO_SOURCE } from '../../logs/events/event.ts';
-import { shapeOf } from '../../logs/events/shape.ts';
+import { messageIn, shapeOf } from '../../logs/events/shape.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { streamsWith } from '../../store/clickhouse/events.ts';
 import { reposNamed } from '../../store/postgres/repos.ts';
@@ -32,7 +32,7 @@ export async function streamFor(store: Store, file: string, events: Event[]): Pr
   for (const { repo, sources } of streams) {
     const { kinds, stored } = await Catalogue.of(store, repo);
     kinds.learn(shapes);
-    const known = new Set(stored.map(({ kind }) => kinds.of(kind)));
+    const known = new Set(stored.map(({ kind }) => kinds.of(messageIn(kind))));
     const share = shapes.filter((shape) => known.has(kinds.of(shape))).length / shapes.length;
     if (share >= 0.5 || (sample.length < LEAST_PAST && share + sources.length > 0)) scored.push({ repo, share });
   }

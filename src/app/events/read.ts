@@ -53,6 +53,7 @@ export class Reading {
       this.reader.end({ isOpen: this.#isOpen });
       this.reader.refuseUndated();
     } catch (error) {
+      this.reader.settle();
       onProblem(problemWith(this.#file, error));
     }
   }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { lineOf, wordingOf } from '../../logs/events/event.ts';
-import { shapeOf, wordsOf } from '../../logs/events/shape.ts';
+import { firstLineOf, wordingOf } from '../../logs/events/event.ts';
+import { messageIn, shapeOfEvent, wordsOf } from '../../logs/events/shape.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { fingerprintOf } from '../../logs/symptoms/symptom.ts';
 import { EventBatch, type SortedEvent } from '../../store/clickhouse/event-batch.ts';
@@ -33,13 +33,15 @@ export function spanOf(repo: string, events: { time: number }[]): Span {
   return span;
 }
 
+const digestOf = (events: { identity: number }[]): string =>
+  fingerprintOf(events.map(({ identity }) => identity).join()).slice(0, 10);
+
 function jobOf({ stream, file }: Arrival, events: SortedEvent[]): Job {
   const times = events.map(({ time }) => time).sort((a, b) => a - b);
-  const digest = fingerprintOf(events.map(({ identity }) => identity).join()).slice(0, 10);
   return {
     ...STREAM_JOB,
     repo: stream,
-    id: `${safeText(basename(file))}@${digest}${events[0]?.isOpen ? OPEN : ''}`,
+    id: `${safeText(basename(file))}@${digestOf(events)}${events[0]?.isOpen ? OPEN : ''}`,
     name: EVENTS,
     status: 'passed',
     // Logs expire by their job's time, so it is that of its latest events, but for a stray one from the future.
@@ -65,10 +67,19 @@ function isHalfWritten(shape: string, known: string[]): boolean {
   return begun.length > 0 && !begun.some(isWhole);
 }
 
+/** Syslog's host and pid come before the message in a file, and after it once stored. */
+function isStartOf(event: Identified, text: string): boolean {
+  const ending = ` ${event.details}`;
+  return firstLineOf(event).startsWith(text.endsWith(ending) ? text.slice(0, -ending.length) : text);
+}
+
 async function dropCutLines(store: Store, span: Span, events: Identified[]): Promise<void> {
   const open = await linesOfJobsEnding(store.clickhouse, span, OPEN);
-  const lines = open.length > 0 ? events.map(lineOf) : [];
-  const cut = open.filter(({ text }) => lines.some((line) => line.length > text.length && line.startsWith(text)));
+  const cut = open.filter(({ id, text }) => {
+    const begun = events.filter((event) => isStartOf(event, text));
+    // The line may have been whole, and only begin as another does.
+    return begun.length > 0 && !begun.some((event) => id.endsWith(digestOf([event]) + OPEN));
+  });
   if (cut.length > 0)
     await removeJobs(
       store,
@@ -89,12 +100,13 @@ export async function saveEvents(store: Store, arrival: Arrival): Promise<{ save
   const fresh = events.filter(({ identity }) => !stored.has(identity));
   if (fresh.length === 0) return { saved: [] };
   const catalogue = await Catalogue.of(store, stream);
-  const shapes = fresh.map(({ message }) => shapeOf(message));
+  const shapes = fresh.map(shapeOfEvent);
   let held: Identified | undefined;
   if (fresh.at(-1)?.isOpen) {
     const known = [...catalogue.stored.map(({ kind }) => kind), ...new Set(shapes.slice(0, -1))];
     catalogue.kinds.learn(known);
-    if (isHalfWritten(shapes.at(-1) as string, [...new Set(known.map((kind) => catalogue.kinds.of(kind)))])) {
+    const messages = new Set(known.map((kind) => catalogue.kinds.of(messageIn(kind))));
+    if (isHalfWritten(messageIn(shapes.at(-1) as string), [...messages])) {
       held = fresh.pop();
       shapes.pop();
     }
@@ -108,7 +120,7 @@ export async function saveEvents(store: Store, arrival: Arrival): Promise<{ save
     answer: answers?.[at] ?? '',
   }));
   await markUnwatched(await store.postgres(), stream, spanOf(stream, fresh).from, [...kinds.names]);
-  await dropCutLines(store, span, fresh);
+  await dropCutLines(store, span, events);
   const whole = saved.filter(({ isOpen }) => !isOpen).sort((a, b) => a.n - b.n);
   const parts = saved.filter(({ isOpen }) => isOpen).map((event) => [event]);
   for (let at = 0; at < whole.length; at += EVENTS_IN_A_JOB) parts.push(whole.slice(at, at + EVENTS_IN_A_JOB));

@@ -17,7 +17,7 @@ function isTimeZone(timeZone: string): boolean {
 
 const MAPPING = z
   .strictObject({
-    format: z.enum(['json', 'csv', 'syslog']),
+    format: z.enum(['json', 'csv', 'syslog', 'logfmt']),
     time: names,
     source: names,
     level: names,

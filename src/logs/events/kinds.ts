@@ -1,4 +1,4 @@
-import { ANY, isTelling, isTellingKey, VALUE, withAnyAt, wordsOf } from './shape.ts';
+import { ANY, isTelling, isTellingKey, messageIn, VALUE, WITH, withAnyAt, wordsOf } from './shape.ts';
 
 /** How many different words must have stood in one place before any word may. */
 const VARIED = { name: 2, afterPreposition: 3, usually: 5, withLittleAround: 12, afterTellingKey: 30 };
@@ -9,6 +9,7 @@ const MAX_NAMES = 5000;
 const BEFORE_NAME =
   /(?:^|[._-])(?:user|username|name|id|account|customer|tenant|owner|member|host|hostname|node|device|sensor|merchant|city|country|region|by)$/i;
 const PREPOSITION = /^(?:for|from|to|as|on|in|at|of)$/;
+const HTTP_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD)$/;
 const VERB = /[a-z]{2}(?:ed|ing)$/;
 
 interface Kind {
@@ -34,7 +35,8 @@ export function differInAName(a: string, b: string): boolean {
   return (
     ours.length === theirs.length &&
     differing.length === 2 &&
-    fixedWords(ours) > 3 &&
+    (fixedWords(ours) > 3 || differing.every((word) => HTTP_METHOD.test(word))) &&
+    a.slice(messageIn(a).length) === b.slice(messageIn(b).length) &&
     !differing.some((word) => isTelling(word) || VERB.test(word))
   );
 }
@@ -53,7 +55,8 @@ export class Kinds {
 
   learn(shapes: Iterable<string>): this {
     const before = this.#byShape.size;
-    for (const shape of shapes) if (!this.#byShape.has(shape)) this.#byShape.set(shape, this.#kindFor(shape));
+    for (const shape of shapes)
+      for (const part of shape.split(WITH)) if (!this.#byShape.has(part)) this.#byShape.set(part, this.#kindFor(part));
     if (this.#byShape.size === before) return this;
     do this.#absorb();
     while (this.#widenOnePlace() || this.#widenSeveralPlaces());
@@ -62,6 +65,11 @@ export class Kinds {
 
   /** The kind of a shape that has been learnt. */
   of(shape: string): string {
+    if (shape.includes(WITH))
+      return shape
+        .split(WITH)
+        .map((part) => this.of(part))
+        .join(WITH);
     let kind = this.#byShape.get(shape) as Kind;
     while (kind.into) kind = kind.into;
     return kind.text;

@@ -1,11 +1,15 @@
 import { startOf } from '../line.ts';
 import { anyOf } from '../patterns.ts';
-import { BREAK } from './event.ts';
+import { REDACTED } from '../read/redact.ts';
+import { BREAK, type Event } from './event.ts';
 
 /** Stands for what is a value by its look: a number, id, address, path or date. */
 export const VALUE = '<n>';
 /** Stands where a stream has shown that any word may. */
 export const ANY = '<*>';
+
+/** Stands between the shape of a message and that of each outcome. */
+export const WITH = ' ¦ ';
 
 const SHAPED_CHARS = 500;
 const MAX_WORDS = 40;
@@ -20,8 +24,9 @@ const ADDRESSES = anyOf(
   [/\b[a-z]{2,12}:\/\/[^\s"']+/, /(?<![\w>])\/[^\s"',;)]*/, /\b[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{0,4}){2,7}(?![\w:])/],
   'g',
 );
+const LONG_RUN = /[A-Za-z0-9+][A-Za-z0-9+/]{15,}={0,2}/g;
 const HTTP_STATUS =
-  /(\b(?:status(?:[ _.]?code)?|HTTP(?:\/[\d.]{1,3})?|responded(?: with)?|(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S{1,200}(?: (?:->|returned))?)["']?[ :=]{1,3})([1-5])\d\d\b(?![.,]\d| ?ms\b)/gi;
+  /((?<![a-z])(?:(?:http)?status(?:[ _.]?code)?|HTTP(?:\/[\d.]{1,3})?|responded(?: with)?|(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S{1,200}(?: (?:->|returned))?)["']?[ :=]{1,3})([1-5])\d\d\b(?![.,]\d| ?ms\b)/gi;
 const BEFORE_EXIT_CODE = /\b(?:exit(?:ed)?(?: with)?(?:[ _](?:code|status))?|signal|errno)[ :=]{1,2}$/i;
 const BEFORE_ERROR_CODE = /(?:error|fault|alarm|code)[ :=]{1,2}$/i;
 const CALENDAR =
@@ -46,6 +51,13 @@ const WORD = new RegExp(
   'gu',
 );
 
+/** Base 64 and its like have digits, or change case far more often than a name in camel case does. */
+function looksEncoded(run: string): boolean {
+  const count = (pattern: RegExp): number => run.match(pattern)?.length ?? 0;
+  const capitals = count(/[A-Z]/g);
+  return /\d/.test(run) ? capitals >= 3 : count(/[a-z][A-Z]/g) >= 3 && capitals * 3 > run.length;
+}
+
 function maskChunk(chunk: string, at: number, text: string): string {
   if (!LOOKS_LIKE_VALUE.test(chunk)) return CALENDAR.test(chunk) ? VALUE : chunk;
   if (text[at - 1] === '<' && /^\dxx$/.test(chunk)) return chunk;
@@ -63,6 +75,9 @@ function maskChunk(chunk: string, at: number, text: string): string {
 export function shapeOf(message: string): string {
   const [first = ''] = startOf(message, SHAPED_CHARS).split(BREAK, 1);
   return first
+    .replaceAll('¦', '|')
+    .replaceAll(REDACTED, '0')
+    .replace(LONG_RUN, (run) => (looksEncoded(run) ? '0' : run))
     .replace(HTTP_STATUS, '$1<$2xx>')
     .replace(ADDRESSES, (address) => (/^\/.*<\dxx>/.test(address) ? address : VALUE))
     .replace(CHUNK, maskChunk)
@@ -70,6 +85,13 @@ export function shapeOf(message: string): string {
     .replace(VALUES_IN_A_ROW, VALUE)
     .replace(/\s+/g, ' ');
 }
+
+/** The shape of an event's message, and of each thing that its other fields or its trace say of what happened. */
+export const shapeOfEvent = ({ message, outcomes, thrown }: Event): string =>
+  [message, ...outcomes, ...(thrown ? [`exception=${thrown}`] : [])].map(shapeOf).join(WITH);
+
+/** A shape or a kind without its outcomes. */
+export const messageIn = (kind: string): string => kind.split(WITH, 1)[0] as string;
 
 export const wordsOf = (shape: string): string[] => shape.match(WORD)?.slice(0, MAX_WORDS) ?? [];
 

@@ -2,8 +2,9 @@ import { BadInput } from '../../logs/bad-input.ts';
 import { withoutCards } from '../../logs/events/cards.ts';
 import { BREAK, type Event, type Level, NO_SOURCE } from '../../logs/events/event.ts';
 import { clip } from '../../logs/line.ts';
-import { isSecretField, REDACTED, safeText } from '../../logs/read/redact.ts';
+import { isSecretField, REDACTED, Redactor, redactText } from '../../logs/read/redact.ts';
 import { redactJson } from '../../logs/read/redact-json.ts';
+import { visibleText } from '../../logs/read/terminal.ts';
 import type { Fields, Mapping } from './mapping.ts';
 
 const SOURCE_CHARS = 200;
@@ -29,6 +30,10 @@ const LEVELS: [RegExp, Level][] = [
   [/^(?:debug|trace|verbose|fine|d|7|[12]0)$/i, 'debug'],
 ];
 
+/** Fields that say what happened. Not `country_code` or `device.type`, which say to whom. */
+const OUTCOME =
+  /(?:^|\.)(?:(?:http_?)?status(?:_?code)?|result|outcome|action|reason)$|^(?:state|type|event(?:_?(?:type|name))?|(?:err(?:or)?|exception)(?:[._]?(?:type|name|code|message))?)$/i;
+
 const folded = (name: string): string => name.toLowerCase().replace(/\(.{0,20}\)|[^\p{L}\p{N}]/gu, '');
 
 /** For each role, the positions of the fields that fill it. */
@@ -51,9 +56,14 @@ function layoutOf(names: string[], mapping: Mapping): Layout {
 export const rolesAmong = (names: string[], mapping: Mapping): Role[] =>
   Object.entries(layoutOf(names, mapping)).flatMap(([role, { length }]) => (length > 0 ? [role as Role] : []));
 
+const isByte = (item: unknown): boolean => Number.isInteger(item) && (item as number) >= 0 && (item as number) < 256;
+
 /** Nested objects become names with dots. */
 export function flatten(value: object, prefix = '', depth = 0): Fields {
   if (depth > MAX_DEPTH) throw new BadInput(`nested deeper than the limit of ${MAX_DEPTH}`);
+  // The journal gives a message as its bytes if it has a colour or another control character in it.
+  if (prefix === 'MESSAGE.' && Array.isArray(value) && value.every(isByte))
+    return [['MESSAGE', Buffer.from(value).toString()]];
   // Pairs such as {"name": "password", "value": "…"} are secrets only as a whole.
   const whole = 'value' in value || Array.isArray(value) ? (redactJson(value, [prefix.slice(0, -1)]) as object) : value;
   if (Array.isArray(whole)) return [[prefix.slice(0, -1), JSON.stringify(whole)]];
@@ -66,22 +76,29 @@ export function flatten(value: object, prefix = '', depth = 0): Fields {
 }
 
 /** A carriage return inside a value is no redrawn line, and what stands before it must stay. */
-const oneLine = (text: string): string =>
-  withoutCards(safeText(text.toWellFormed().replace(/\r\n?/g, '\n')))
+const oneLine = (text: string, redactor?: Redactor): string =>
+  withoutCards(redactText(text.toWellFormed().replace(/\r\n?/g, '\n'), { clean: visibleText, redactor }))
     .trim()
     .replaceAll('\n', BREAK);
 
 /** An event whose time has yet to be read. */
-export type Draft = Omit<Event, 'time'> & { when: string };
+export type Draft = Omit<Event, 'time'> & { when: string; isIndented: boolean };
 
 /** Finds time, source, level and message among a record's fields. */
 export class FieldReader {
   readonly #mapping: Mapping;
+  /** A private key may run over the messages of many records. */
+  readonly #redactor = new Redactor();
   #names = '';
   #layout: Layout = { time: [], source: [], level: [], message: [] };
 
   constructor(mapping: Mapping) {
     this.#mapping = mapping;
+  }
+
+  /** A message, or a line that goes on with one, clean and redacted. */
+  clean(text: string): string {
+    return oneLine(text, this.#redactor);
   }
 
   read(n: number, fields: Fields): Draft {
@@ -96,11 +113,13 @@ export class FieldReader {
     const valuesOf = (role: Role): string[] => layout[role].flatMap((at) => values[at] || []);
     const level = LEVELS.find(([pattern]) => pattern.test(valuesOf('level').join()))?.[1];
     const used = [...layout.time, ...layout.source, ...layout.message, ...(level ? layout.level : [])];
+    const outcomes: string[] = [];
     const others = values.flatMap((value, at) => {
       const text = used.includes(at) ? '' : oneLine(value);
+      if (text && OUTCOME.test(names[at] as string)) outcomes.push(`${oneLine(names[at] as string)}=${text}`);
       return text ? [`${oneLine(names[at] as string)}=${/\s/.test(text) ? `"${text}"` : text}`] : [];
     });
-    const message = oneLine(valuesOf('message').join(' '));
+    const message = this.clean(valuesOf('message').join(' '));
     const times = valuesOf('time');
     return {
       n,
@@ -110,6 +129,8 @@ export class FieldReader {
       // With no message, the other fields are all that there is to tell kinds by.
       message: message || others.join(' '),
       details: message ? others.join(' ') : '',
+      outcomes: message ? outcomes : [],
+      isIndented: /^\s/.test(fields[layout.message[0] ?? -1]?.[1] ?? ''),
     };
   }
 }

@@ -1,6 +1,6 @@
 /** How a stream is to be read, where its usual names and spellings don't say. */
 export interface Mapping {
-  format?: 'json' | 'csv' | 'syslog' | undefined;
+  format?: 'json' | 'csv' | 'syslog' | 'logfmt' | undefined;
   /** Each names a field, or several whose values are joined. A nested field is named with dots. */
   time?: string[] | undefined;
   source?: string[] | undefined;

@@ -38,6 +38,11 @@ function fieldsOf(line: string): Record<string, string | undefined> {
 /** A line of RFC 5424 or RFC 3164, with or without its priority. */
 export function syslogFields(line: string): Fields {
   const [lead = '', priority] = PRIORITY.exec(line) ?? [];
-  const fields = { ...fieldsOf(line.slice(lead.length)), ...(priority && { level: String(Number(priority) % 8) }) };
-  return Object.entries(fields).map(([name, value = '']) => [name, value]);
+  const fields: Record<string, string | undefined> = {
+    ...fieldsOf(line.slice(lead.length)),
+    ...(priority && { level: String(Number(priority) % 8) }),
+  };
+  // rsyslog writes a tab as #011 and a newline as #012.
+  const unescaped = fields.message?.replace(/#01([12])(?!\d)/g, (_, digit) => (digit === '1' ? '\t' : '\n'));
+  return Object.entries({ ...fields, message: unescaped }).map(([name, value = '']) => [name, value]);
 }

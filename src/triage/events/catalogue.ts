@@ -1,4 +1,5 @@
 import { Kinds } from '../../logs/events/kinds.ts';
+import { messageIn } from '../../logs/events/shape.ts';
 import { kindsOf, type Selection, type StoredKind } from '../../store/clickhouse/events.ts';
 import { streamNamed } from '../../store/postgres/streams.ts';
 import type { Store } from '../../store/store.ts';
@@ -32,7 +33,9 @@ export class Catalogue {
     if (what === 'flood') return {};
     if (what === 'answer') return { answer: subject };
     const wanted = new Set(episodes.map(({ kind }) => this.widest(kind)));
-    const kinds = this.stored.map(({ kind }) => kind).filter((kind) => wanted.has(this.widest(kind)));
+    const kinds = this.stored
+      .map(({ kind }) => kind)
+      .filter((kind) => wanted.has(this.widest(kind)) || wanted.has(this.widest(messageIn(kind))));
     return { kinds, isError: gravity === 'error' };
   }
 }

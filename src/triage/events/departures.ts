@@ -1,9 +1,10 @@
+import { messageIn } from '../../logs/events/shape.ts';
 import { busyBuckets, countsByKind, FOREVER } from '../../store/clickhouse/events.ts';
 import type { Store } from '../../store/store.ts';
 import { DAY_MS, groupBy } from '../history.ts';
 import type { Catalogue } from './catalogue.ts';
 import { type Episode, HOUR_MS } from './episode.ts';
-import { isNew } from './novelty.ts';
+import { isNew, isNewOutcome } from './novelty.ts';
 import { endOfLearning, type Picture, type Tally } from './routine.ts';
 import { Series } from './series.ts';
 import { silenceOf } from './silence.ts';
@@ -31,15 +32,23 @@ export async function pictureOf(store: Store, repo: string, since: number, catal
     keyOf(catalogue.widest(kind), isError);
   const old = new Set(catalogue.stored.filter(({ first }) => first < span.from).map(widestKey));
   const counted = groupBy(await countsByKind(store.clickhouse, span, width), widestKey);
-  const tallies = Array.from(counted, ([key, parts]): Tally => {
+  const finest = Array.from(counted, ([key, parts]): Tally => {
     const counts = parts.flatMap((part) => part.buckets.map((bucket, at) => [bucket, part.counts[at]]));
     const series = new Series(width, counts as [number, number][]);
     return { kind: key.slice(1), isError: key.startsWith('1'), series, isOld: old.has(key) };
   });
-  const all = new Series(
-    width,
-    tallies.flatMap(({ series }) => [...series.counts]),
-  );
+  const sumOf = (parts: Tally[]): Series =>
+    new Series(
+      width,
+      parts.flatMap(({ series }) => [...series.counts]),
+    );
+  const oldMessages = new Set([...old].map(messageIn));
+  const byMessage = groupBy(finest, ({ kind, isError }) => keyOf(messageIn(kind), isError));
+  const tallies = Array.from(byMessage, ([key, variants]): Tally => {
+    const whole = { ...(variants[0] as Tally), kind: key.slice(1), isOld: oldMessages.has(key) };
+    return variants.length > 1 ? { ...whole, series: sumOf(variants), variants } : whole;
+  });
+  const all = sumOf(tallies);
   return { tallies, all, learnsUntil: old.size > 0 ? 0 : endOfLearning(all) };
 }
 
@@ -50,26 +59,45 @@ const byHour = (stretches: Stretch[]): Stretch[] =>
     until: Math.max(...parts.map(({ until }) => until)),
   }));
 
+const hourly = (what: Departure['what'], { kind, isError }: Tally, stretches: Stretch[]): Departure[] =>
+  byHour(stretches).map((stretch) => ({ ...stretch, what, kind, isError }));
+
+const isNear = (a: Stretch, b: Stretch): boolean => overlap(a, { from: b.from - HOUR_MS, until: b.until + HOUR_MS });
+
 /** All the ways in which a stream leaves its routine from `since` on. `wasRaised` knows the kinds that were new before. */
 export function departuresIn(picture: Picture, since: number, wasRaised: (tally: Tally) => boolean): Departure[] {
   const { tallies, all, learnsUntil } = picture;
   const scales = scalesOf(all);
-  const departures = tallies.flatMap((tally): Departure[] => {
-    const { kind, isError, series } = tally;
-    const as = (what: Departure['what'], stretches: Stretch[]): Departure[] =>
-      byHour(stretches).map((stretch) => ({ ...stretch, what, kind, isError }));
-    const silence = silenceOf(series, all);
-    const silences = as('silence', silence ? [silence] : []);
-    if (series.timeOf(series.total) + all.width <= since) return silences;
-    if (!wasRaised(tally) && !isNew(tally, picture))
-      return [...silences, ...as('surge', surgesOf(series, { scales, start: 0, learnsUntil }))];
-    const hours = as(
+  const isCurrent = ({ series }: Tally): boolean => series.timeOf(series.total) + all.width > since;
+  const ofKnown = (tally: Tally): Departure[] =>
+    hourly('surge', tally, surgesOf(tally.series, { scales, start: 0, learnsUntil }));
+  const ofNew = (tally: Tally): Departure[] => {
+    const { series, isOld } = tally;
+    const hours = hourly(
       'new',
+      tally,
       series.times.map((from) => ({ from, until: from + all.width })),
     );
     const settled = hours[HOURS_WHILE_NEW]?.from;
     const surges = settled ? surgesOf(series, { scales, start: series.start, learnsUntil: settled }) : [];
-    return [...hours.slice(0, tally.isOld ? 0 : HOURS_WHILE_NEW), ...silences, ...as('surge', surges)];
+    return [...hours.slice(0, isOld ? 0 : HOURS_WHILE_NEW), ...hourly('surge', tally, surges)];
+  };
+  const departures = tallies.flatMap((tally): Departure[] => {
+    const silence = silenceOf(tally.series, all);
+    const silences = hourly('silence', tally, silence ? [silence] : []);
+    if (!isCurrent(tally)) return silences;
+    const isNewKind = wasRaised(tally) || isNew(tally, picture);
+    const own = isNewKind ? ofNew(tally) : ofKnown(tally);
+    const ofOutcomes = (tally.variants ?? [])
+      .filter((variant) => variant.kind !== tally.kind && isCurrent(variant))
+      .flatMap((variant) =>
+        wasRaised(variant) || isNewOutcome(variant, tally, picture)
+          ? ofNew(variant)
+          : ofKnown(variant).filter(() => !isNewKind),
+      );
+    // A surge of the whole kind is one issue, and not one for each outcome.
+    const apart = ofOutcomes.filter((each) => each.what === 'new' || !own.some((whole) => isNear(whole, each)));
+    return [...own, ...silences, ...apart];
   });
   const afterADay = Math.max(learnsUntil, all.start + DAY_MS);
   const floods = byHour(surgesOf(all, { scales, start: 0, learnsUntil: afterADay, isWholeStream: true }))

@@ -1,6 +1,7 @@
+import { WITH } from '../../logs/events/shape.ts';
 import { DAY_MS } from '../history.ts';
 import { HOUR_MS } from './episode.ts';
-import type { Picture, Tally } from './routine.ts';
+import { LEAST_PAST, type Picture, type Tally } from './routine.ts';
 
 /** A kind that is first seen in this last share of a stream is new, however few its events. */
 const LATE = 1 / 3;
@@ -78,4 +79,14 @@ export function isNew(tally: Tally, picture: Picture): boolean {
   const isAsRare = (other: Tally): boolean =>
     !other.isOld && bornAt(other) < born && other.series.total <= 2 * series.total + 4;
   return since <= 0.5 && tallies.filter(isAsRare).length < 2;
+}
+
+/** Whether a kind that has shown its routine has an outcome that it never had, and not only a new mix of old ones. */
+export function isNewOutcome(variant: Tally, { series, isOld, variants = [] }: Tally, picture: Picture): boolean {
+  const born = bornAt(variant);
+  if (!isOld && series.before(born) < LEAST_PAST) return false;
+  if (!isNew(variant, { ...picture, tallies: variants })) return false;
+  const earlier = variants.filter((other) => other.isOld || bornAt(other) < born);
+  const known = new Set(earlier.flatMap(({ kind }) => kind.split(WITH)));
+  return variant.kind.split(WITH).some((part) => !known.has(part));
 }

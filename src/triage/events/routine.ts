@@ -11,6 +11,8 @@ export interface Tally {
   series: Series;
   /** It was there before the series begins. */
   isOld: boolean;
+  /** The same events by their outcomes, where they have several. */
+  variants?: Tally[];
 }
 
 /** A stream's recent past and present. */

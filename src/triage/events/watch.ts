@@ -49,6 +49,7 @@ class Episodes {
   readonly #ids: Set<string>;
   /** One episode of each way in which each kind has departed. */
   readonly #earlier: Episode[];
+  readonly #surges: { time: number; facts: Episode }[];
   #newKinds = 0;
 
   constructor(
@@ -56,10 +57,13 @@ class Episodes {
     repo: string,
     catalogue: Catalogue,
     options: WatchOptions,
-    jobs: { id: string; facts: object }[],
+    jobs: { id: string; time: number; facts: object }[],
   ) {
     [this.#store, this.#repo, this.#catalogue, this.#options] = [store, repo, catalogue, options];
     this.#ids = new Set(jobs.map(({ id }) => id));
+    this.#surges = jobs
+      .map(({ time, facts }) => ({ time, facts: facts as Episode }))
+      .filter(({ facts }) => facts.what === 'surge');
     const episodes = jobs.map(({ facts }) => facts as Episode).filter(({ what }) => what);
     this.#earlier = [...new Map(episodes.map((each) => [`${each.what} ${each.gravity} ${each.kind}`, each])).values()];
   }
@@ -72,10 +76,20 @@ class Episodes {
     return this.#earlier.find((other) => other.what === what && other.gravity === gravityOf(isError) && isSame(other));
   }
 
+  /** A message whose place for a name has had too few is several kinds, and they surge together. */
+  #surgeBeside({ what, kind, isError, from }: Departure): Episode | undefined {
+    if (what !== 'surge') return undefined;
+    return this.#surges.find(
+      ({ time, facts }) =>
+        Math.abs(time - from) <= HOUR_MS && facts.gravity === gravityOf(isError) && differInAName(facts.kind, kind),
+    )?.facts;
+  }
+
   async add(departure: Departure): Promise<void> {
     const { what, kind, isError, from, until } = departure;
     // The first few names in a new kind are not yet known for names.
-    const like = this.like(departure) ?? this.like(departure, { nearly: what === 'new' });
+    const like =
+      this.like(departure) ?? this.like(departure, { nearly: what === 'new' }) ?? this.#surgeBeside(departure);
     if (what === 'new' && !like && ++this.#newKinds > MAX_NEW_KINDS)
       return this.add({ ...departure, what: 'flood', kind: TOO_MANY, isError: false });
     const identity = { what, kind, subject: like?.subject ?? kind, gravity: gravityOf(isError) };
@@ -109,6 +123,7 @@ class Episodes {
       lastLine: 0,
     };
     this.#ids.add(id);
+    if (what === 'surge') this.#surges.push({ time, facts });
     if (like?.kind !== kind) this.#earlier.push(facts);
     this.added.push({ job, facts, steps: [] });
   }
