@@ -170,6 +170,23 @@ describe('reading events', () => {
     expect(lines[0]).toContain('paid with [REDACTED] card=[REDACTED] order=4111111111111112');
   });
 
+  it("redacts a card's code", () => {
+    expect(read('time,message,card_cvv\n2026-03-01,tried CVC: 987,123').lines[0]).toContain(
+      'CVC: [REDACTED] card_cvv=[REDACTED]',
+    );
+  });
+
+  it("reads rsyslog's and journalctl's own marks, and leaves what only looks like one", () => {
+    const messages = ['message repeated 3 times: [ it broke]', 'it broke#012#011at a.B(B.java:1)', 'order #012 left'];
+    const { lines, problems } = read(['-- Boot 1f3a --', ...messages.map(stamped)].join('\n'));
+    expect([problems, ...lines.map((line) => line.slice(35))]).toEqual([
+      [],
+      'it broke repeated=3',
+      'it broke ⏎ \tat a.B(B.java:1)',
+      'order #012 left',
+    ]);
+  });
+
   it('gives back any message that a CSV writer has quoted', () => {
     const message = fc.stringMatching(/^[a-c][a-c ,;"']{0,20}[a-c"]$/);
     fc.assert(

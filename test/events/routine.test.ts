@@ -37,6 +37,7 @@ describe('kinds of event', () => {
     ['session of ana was renewed', 'session of NullPointerException was renewed'],
     ['amount=3 status=approved shop=x', 'amount=3 status=reversed shop=x'],
     ['getUserByIdOrName ran', 'dropAllTablesAtOnce ran'],
+    ['{"level":"info","msg":"key was read"}', '{"level":"info","msg":"key was wiped"}'],
     ['Payment Approved', 'Payment Reversed'],
     ['用户12登录成功', '用户12登录失败'],
   ])('keeps "%s" and "%s" apart', (a, b) => {

@@ -4,6 +4,7 @@ import { messageIn, shapeOf } from '../../logs/events/shape.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { streamsWith } from '../../store/clickhouse/events.ts';
 import { reposNamed } from '../../store/postgres/repos.ts';
+import { streamNamed } from '../../store/postgres/streams.ts';
 import type { Store } from '../../store/store.ts';
 import { Catalogue } from '../../triage/events/catalogue.ts';
 import { LEAST_PAST } from '../../triage/events/routine.ts';
@@ -22,11 +23,12 @@ const stemOf = (file: string): string =>
  */
 export async function streamFor(store: Store, file: string, events: Event[]): Promise<string> {
   const [stem, sample] = [stemOf(file), events.slice(0, SAMPLE)];
+  const sql = await store.postgres();
+  if (await streamNamed(sql, stem)) return stem;
   const streams = await streamsWith(
     store.clickhouse,
     [...new Set(sample.map(({ source }) => source))].filter((source) => source !== NO_SOURCE),
   );
-  if (streams.some(({ repo }) => repo === stem)) return stem;
   const shapes = streams.length > 0 ? sample.map(({ message }) => shapeOf(message)) : [];
   const scored = [];
   for (const { repo, sources } of streams) {
@@ -36,6 +38,6 @@ export async function streamFor(store: Store, file: string, events: Event[]): Pr
     const share = shapes.filter((shape) => known.has(kinds.of(shape))).length / shapes.length;
     if (share >= 0.5 || (sample.length < LEAST_PAST && share + sources.length > 0)) scored.push({ repo, share });
   }
-  const isTakenByCi = (await reposNamed(await store.postgres(), [stem])).length > 0;
+  const isTakenByCi = (await reposNamed(sql, [stem])).length > 0;
   return scored.sort((a, b) => b.share - a.share)[0]?.repo ?? (isTakenByCi ? `${stem}-events` : stem);
 }

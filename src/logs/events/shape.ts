@@ -42,7 +42,7 @@ const IS_TELLING_KEY = new RegExp(`(?:^|[._-])(?:${TELLING_KEY})$`, 'i');
 const WORD = new RegExp(
   [
     '<(?:n|\\*|\\dxx)>',
-    `(?<![\\p{L}>]|(?:${TELLING_KEY})[=:] ?)(?:"[^"]{0,200}"|'[^']{0,80}'(?!\\p{L}))`,
+    `(?<![\\p{L}>]|(?:${TELLING_KEY})"?[=:] ?)(?:"[^"]{0,200}"|'[^']{0,80}'(?!\\p{L}))`,
     // A name of several words takes the place of one.
     "(?<=[\\p{L}>][ =])\\p{Lu}[\\p{Ll}'’-]+(?: \\p{Lu}[\\p{L}'’-]+){1,3}(?![\\p{L}=])",
     PLAIN_WORD,

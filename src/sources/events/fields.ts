@@ -1,5 +1,5 @@
 import { BadInput } from '../../logs/bad-input.ts';
-import { withoutCards } from '../../logs/events/cards.ts';
+import { isCardCode, withoutCards } from '../../logs/events/cards.ts';
 import { BREAK, type Event, type Level, NO_SOURCE } from '../../logs/events/event.ts';
 import { clip } from '../../logs/line.ts';
 import { isSecretField, REDACTED, Redactor, redactText } from '../../logs/read/redact.ts';
@@ -107,7 +107,7 @@ export class FieldReader {
       [this.#names, this.#layout] = [names.join('\n'), layoutOf(names, this.#mapping)];
     const layout = this.#layout;
     const values = fields.map(([name, value]) => {
-      const isSecret = value !== '' && name.split('.').some((part) => isSecretField(part, value));
+      const isSecret = value !== '' && (isCardCode(name) || name.split('.').some((part) => isSecretField(part, value)));
       return isSecret ? REDACTED : value.trim();
     });
     const valuesOf = (role: Role): string[] => layout[role].flatMap((at) => values[at] || []);

@@ -14,6 +14,8 @@ import { continues, extend, isOfATrace } from './traces.ts';
 const LEADING_LINES = 20;
 /** A message may run on for this many lines before its stack trace begins. */
 const LINES_BEFORE_A_TRACE = 20;
+/** Nothing, an array's bracket, or a remark of journalctl's such as `-- Boot 1f3a --`. */
+const NO_RECORD = /^\s*(?:[[\]]\s*)?$|^-- .* --$/;
 const MAP_IT = 'in the config file (docs/events.md)';
 
 /** JavaScript would round these, and they are ids and times. */
@@ -150,7 +152,7 @@ export class EventReader {
   #read(n: number, line: string): void {
     const format = this.#format as LineFormat | CsvRows;
     if (format instanceof CsvRows) for (const row of format.push(n, line)) this.#take(row);
-    else if (!/^\s*(?:[[\]]\s*)?$/.test(line.slice(0, 200))) {
+    else if (!NO_RECORD.test(line.slice(0, 200))) {
       const { begins, fieldsOf } = LINE_FORMATS[format];
       const text = format === 'json' ? line : visibleText(line);
       if (format === 'json' || begins(text.trimStart())) this.#alone(n, () => this.#add(n, fieldsOf(text.trimStart())));

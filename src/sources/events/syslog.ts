@@ -10,6 +10,11 @@ const RFC_3164 =
 const HOST_AND_TAG = /^(?:(\S{0,254}[^\s:]) )??([^\s:[]{1,100})(?:\[([^\]]{1,20})\])?:(?: |$)/;
 const LEVEL_WORD =
   /^\[?(DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|CRIT(?:ICAL)?|FATAL|error|warning|fatal)(?:\]:?|:|(?<=[A-Z])) +/;
+/** Python's usual layout puts the logger's name first. */
+const LATER_LEVEL = /^(?:\S{1,200} ){1,3}?\[?(DEBUG|INFO|WARN(?:ING)?|ERROR|CRITICAL|FATAL)\]? +[-|] /;
+/** How rsyslog writes a run of equal messages, a tab and a newline. "Order #012" has none of them. */
+const REPEATED = /^message repeated (\d+) times: \[ ?(.*)\]$/s;
+const ESCAPED = /(?<=\S)#01[12](?!\d)|^#011(?=[a-z.#])/gi;
 /** Longer structured data is read as part of the message, which bounds the pattern's work. */
 const HEADER_CHARS = 8192;
 
@@ -32,7 +37,14 @@ function fieldsOf(line: string): Record<string, string | undefined> {
   const said = rest.slice(early.length);
   const [lead = '', host, source, pid] = HOST_AND_TAG.exec(said) ?? (early ? [] : /^(\S+) /.exec(said)) ?? [];
   const message = said.slice(lead.length);
-  return { time, source: source ?? host, level: level ?? LEVEL_WORD.exec(message)?.[1], message, host, pid };
+  return {
+    time,
+    source: source ?? host,
+    level: level ?? (LEVEL_WORD.exec(message) ?? LATER_LEVEL.exec(message))?.[1],
+    message,
+    host,
+    pid,
+  };
 }
 
 /** A line of RFC 5424 or RFC 3164, with or without its priority. */
@@ -42,7 +54,7 @@ export function syslogFields(line: string): Fields {
     ...fieldsOf(line.slice(lead.length)),
     ...(priority && { level: String(Number(priority) % 8) }),
   };
-  // rsyslog writes a tab as #011 and a newline as #012.
-  const unescaped = fields.message?.replace(/#01([12])(?!\d)/g, (_, digit) => (digit === '1' ? '\t' : '\n'));
-  return Object.entries({ ...fields, message: unescaped }).map(([name, value = '']) => [name, value]);
+  const [, repeated, said = fields.message] = REPEATED.exec(fields.message ?? '') ?? [];
+  const message = said?.replace(ESCAPED, (escaped) => (escaped === '#011' ? '\t' : '\n'));
+  return Object.entries({ ...fields, message, repeated }).map(([name, value = '']) => [name, value]);
 }
