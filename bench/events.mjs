@@ -1,5 +1,5 @@
 // Plants five new kinds and one surge late in 100,000 routine events, and counts what the built command raises.
-// Usage: npm run bench:events -- [--seeds 201,202] [--only NAME]
+// Usage: npm run bench:events -- [--seeds 301,302] [--only NAME]
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -34,7 +34,7 @@ const SHAPES = {
 };
 
 const { values } = parseArgs({
-  options: { seeds: { type: 'string', default: '201,202,203' }, only: { type: 'string' } },
+  options: { seeds: { type: 'string', default: '301,302,303' }, only: { type: 'string' } },
 });
 
 function ordered(events, order, seed) {

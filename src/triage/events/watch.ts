@@ -1,5 +1,6 @@
-import { NO_SOURCE, wordingIn } from '../../logs/events/event.ts';
+import { BREAK, NO_SOURCE, wordingIn } from '../../logs/events/event.ts';
 import { differInAName } from '../../logs/events/kinds.ts';
+import { WITH } from '../../logs/events/shape.ts';
 import { fingerprintOf } from '../../logs/symptoms/symptom.ts';
 import { eventLines, FOREVER, failedJobsOf, hoursAnswered } from '../../store/clickhouse/events.ts';
 import { type BatchedJob, JobBatch } from '../../store/clickhouse/job-batch.ts';
@@ -38,6 +39,13 @@ export const STREAM_JOB = {
 export const NO_FILES = { steps: [], sizes: [], digest: '', faults: 0, isFinal: true };
 
 const gravityOf = (isError: boolean): Episode['gravity'] => (isError ? 'error' : 'below error');
+
+/** An event's first line. Of the lines below it, only what they add to its kind is worth a title. */
+function headlineOf(wording: string, kind: string): string {
+  const [line = '', ...below] = wording.split(BREAK);
+  const outcomes = below.length > 0 ? kind.split(WITH).slice(1) : [];
+  return [line, ...outcomes.filter((outcome) => !line.includes(outcome))].join(' ');
+}
 
 /** Turns departures into episodes, each under the name that its like was given before. */
 class Episodes {
@@ -132,7 +140,7 @@ class Episodes {
     if (what === 'flood') return kind || 'Surge: all kinds of event at once';
     return what === 'answer'
       ? (this.#options.raised.get(kind) as string)
-      : `${LABELS[what]}: ${what === 'new' ? wording : kind}`;
+      : `${LABELS[what]}: ${what === 'new' ? headlineOf(wording, kind) : kind}`;
   }
 }
 
