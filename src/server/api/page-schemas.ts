@@ -6,6 +6,7 @@ const usd = amount.nullable().describe('Null if a price is unknown');
 
 export const SETUP = z.object({
   repos: z.array(text),
+  streams: z.array(text).describe('Those of them that are streams of events'),
   models: z.record(text, text).describe('By tier'),
   hasToken: z.boolean(),
 });
@@ -25,11 +26,27 @@ export const ISSUE_PAGE = z.object({
   isPartial: z.boolean().describe('Some issues have yet to be embedded. Each search by meaning takes in more'),
 });
 
-export const ISSUE_RATE = z.object({
+export const FAILURE_RATE = z.object({
+  of: z.literal('jobs'),
   bucketHours: count,
   buckets: z.array(z.object({ time: TIME, runs: count, failures: count, hits: count })),
   suspects: z.array(z.object({ commit: text, time: TIME })).describe('When each was first tested'),
 });
+
+export const EVENT_RATE = z.object({
+  of: z.literal('events'),
+  bucketMinutes: count,
+  buckets: z.array(
+    z.object({
+      time: TIME,
+      events: count.describe('Those that the issue is about'),
+      all: count.describe('Of the whole stream'),
+      isRaised: z.boolean().describe('The issue showed in this time'),
+    }),
+  ),
+});
+
+export const ISSUE_RATE = z.union([FAILURE_RATE, EVENT_RATE]);
 
 export const ACTIVITY = z
   .object({
@@ -55,6 +72,7 @@ export const ACTIVITY = z
 export const LOG_OUTLINE = z.object({
   job: JOB,
   verdict: VERDICT.optional(),
+  inStream: z.boolean().describe("Its lines are a stream's events"),
   symptoms: z.array(z.object({ issue: count, title: text, lines: z.array(QUOTE) })),
   sections: z.array(
     z.object({ step: text, from: count, to: count, seconds: amount.nullable(), hasFailure: z.boolean() }),
