@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { ALL_LOGS, CHECKOUT, COMMENT, each, issueNumber, positiveInteger, RERUN } from './flags.ts';
+import { ALL_LOGS, CHECKOUT, COMMENT, each, issueNumber, positiveInteger, RERUN, refuseStrayWord } from './flags.ts';
 import { addLoopCommands } from './loop-commands.ts';
 import { addServiceCommands } from './service-commands.ts';
 
@@ -30,6 +30,8 @@ function addIssueCommands(program: Command): void {
     .description('list open issues (the default)')
     .option('--all', 'include resolved issues and those of a single pull request')
     .option('--repo <name>', 'only this repository')
+    .allowExcessArguments()
+    .hook('preAction', refuseStrayWord)
     .action(async (_, command) => (await load.issues()).list(command.optsWithGlobals()));
   issues
     .command('show')
