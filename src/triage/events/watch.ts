@@ -1,5 +1,6 @@
-import { NO_SOURCE, wordingIn } from '../../logs/events/event.ts';
+import { BREAK, NO_SOURCE, wordingIn } from '../../logs/events/event.ts';
 import { differInAName } from '../../logs/events/kinds.ts';
+import { WITH } from '../../logs/events/shape.ts';
 import { fingerprintOf } from '../../logs/symptoms/symptom.ts';
 import { eventLines, FOREVER, failedJobsOf, hoursAnswered } from '../../store/clickhouse/events.ts';
 import { type BatchedJob, JobBatch } from '../../store/clickhouse/job-batch.ts';
@@ -39,6 +40,13 @@ export const NO_FILES = { steps: [], sizes: [], digest: '', faults: 0, isFinal: 
 
 const gravityOf = (isError: boolean): Episode['gravity'] => (isError ? 'error' : 'below error');
 
+/** An event's first line. Of the lines below it, only what they add to its kind is worth a title. */
+function headlineOf(wording: string, kind: string): string {
+  const [line = '', ...below] = wording.split(BREAK);
+  const outcomes = below.length > 0 ? kind.split(WITH).slice(1) : [];
+  return [line, ...outcomes.filter((outcome) => !line.includes(outcome))].join(' ');
+}
+
 /** Turns departures into episodes, each under the name that its like was given before. */
 class Episodes {
   readonly added: Omit<BatchedJob, 'slot'>[] = [];
@@ -49,6 +57,7 @@ class Episodes {
   readonly #ids: Set<string>;
   /** One episode of each way in which each kind has departed. */
   readonly #earlier: Episode[];
+  readonly #surges: { time: number; facts: Episode }[];
   #newKinds = 0;
 
   constructor(
@@ -56,10 +65,13 @@ class Episodes {
     repo: string,
     catalogue: Catalogue,
     options: WatchOptions,
-    jobs: { id: string; facts: object }[],
+    jobs: { id: string; time: number; facts: object }[],
   ) {
     [this.#store, this.#repo, this.#catalogue, this.#options] = [store, repo, catalogue, options];
     this.#ids = new Set(jobs.map(({ id }) => id));
+    this.#surges = jobs
+      .map(({ time, facts }) => ({ time, facts: facts as Episode }))
+      .filter(({ facts }) => facts.what === 'surge');
     const episodes = jobs.map(({ facts }) => facts as Episode).filter(({ what }) => what);
     this.#earlier = [...new Map(episodes.map((each) => [`${each.what} ${each.gravity} ${each.kind}`, each])).values()];
   }
@@ -72,10 +84,20 @@ class Episodes {
     return this.#earlier.find((other) => other.what === what && other.gravity === gravityOf(isError) && isSame(other));
   }
 
+  /** A message whose place for a name has had too few is several kinds, and they surge together. */
+  #surgeBeside({ what, kind, isError, from }: Departure): Episode | undefined {
+    if (what !== 'surge') return undefined;
+    return this.#surges.find(
+      ({ time, facts }) =>
+        Math.abs(time - from) <= HOUR_MS && facts.gravity === gravityOf(isError) && differInAName(facts.kind, kind),
+    )?.facts;
+  }
+
   async add(departure: Departure): Promise<void> {
     const { what, kind, isError, from, until } = departure;
     // The first few names in a new kind are not yet known for names.
-    const like = this.like(departure) ?? this.like(departure, { nearly: what === 'new' });
+    const like =
+      this.like(departure) ?? this.like(departure, { nearly: what === 'new' }) ?? this.#surgeBeside(departure);
     if (what === 'new' && !like && ++this.#newKinds > MAX_NEW_KINDS)
       return this.add({ ...departure, what: 'flood', kind: TOO_MANY, isError: false });
     const identity = { what, kind, subject: like?.subject ?? kind, gravity: gravityOf(isError) };
@@ -109,6 +131,7 @@ class Episodes {
       lastLine: 0,
     };
     this.#ids.add(id);
+    if (what === 'surge') this.#surges.push({ time, facts });
     if (like?.kind !== kind) this.#earlier.push(facts);
     this.added.push({ job, facts, steps: [] });
   }
@@ -117,7 +140,7 @@ class Episodes {
     if (what === 'flood') return kind || 'Surge: all kinds of event at once';
     return what === 'answer'
       ? (this.#options.raised.get(kind) as string)
-      : `${LABELS[what]}: ${what === 'new' ? wording : kind}`;
+      : `${LABELS[what]}: ${what === 'new' ? headlineOf(wording, kind) : kind}`;
   }
 }
 
