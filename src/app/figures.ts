@@ -3,6 +3,8 @@
 /** The first use of a locale takes longer than some commands do. */
 export const count = (amount: number): string => String(Math.round(amount)).replace(/\B(?=(?:\d{3}){1,7}$)/g, ',');
 
+export const rate = (amount: number): string => (amount < 10 ? String(Number(amount.toPrecision(2))) : count(amount));
+
 export const plural = (amount: number, one: string, many = `${one}s`): string =>
   `${count(amount)} ${amount === 1 ? one : many}`;
 

@@ -9,6 +9,7 @@ import { MAX_KEY_CHARS } from '../store/clickhouse/jobs.ts';
 import { lineCount } from '../store/clickhouse/lines.ts';
 import { type JobKey, keyOf } from '../store/job.ts';
 import { type LedgerEntry, storedEntries } from '../store/postgres/ledger.ts';
+import { streamNames } from '../store/postgres/streams.ts';
 import { saveBatch, undoInterruptedSaves } from '../store/save-batch.ts';
 import type { Store } from '../store/store.ts';
 import { THREADS } from '../threads.ts';
@@ -63,6 +64,7 @@ export class Ingestion {
   readonly result: Ingested = { jobs: [], commits: new Map(), lines: 0, cutShort: [], skipped: [] };
   readonly #store: Store;
   readonly #options: IngestOptions;
+  readonly #streams: Set<string>;
   readonly #seen = new Map<string, LedgerEntry>();
   #rows: JobInput[] = [];
   #dueBytes = 0;
@@ -73,15 +75,16 @@ export class Ingestion {
   #saving: Promise<void> = Promise.resolve();
   #progress = { jobs: 0, knownJobs: 0, lines: 0 };
 
-  private constructor(store: Store, options: IngestOptions) {
+  private constructor(store: Store, options: IngestOptions, streams: string[]) {
     this.#store = store;
+    this.#streams = new Set(streams);
     this.#options = options;
     this.#batch = new JobBatch(store.spool);
   }
 
   /** Stores all that `fill` adds. */
   static async of(store: Store, options: IngestOptions, fill: (into: Ingestion) => Promise<void>): Promise<Ingested> {
-    const ingestion = new Ingestion(store, options);
+    const ingestion = new Ingestion(store, options, await streamNames(await store.postgres()));
     try {
       await fill(ingestion);
       await ingestion.#catchUp();
@@ -171,6 +174,10 @@ export class Ingestion {
     }
     for (const read of jobs.filter(({ job }) => !this.#seen.has(keyOf(job)))) {
       const { job, sizes, digest, faults } = read;
+      if (this.#streams.has(job.repo)) {
+        this.#options.onProblem(new Problem(file, `${job.repo} is a stream of events. Give CI jobs another name`, row));
+        continue;
+      }
       this.#pending.push({ ...read, isFinal });
       this.#keyChars += keyOf(job).length;
       this.result.lines += lineCount(job);

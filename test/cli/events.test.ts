@@ -48,6 +48,11 @@ describe('culprit triage events:', () => {
     const first = await project.run(['triage', 'events:a.csv']);
     expect(first).toMatchObject({ status: 1, stderr: expect.stringContaining('a.csv:404: "soon" is not a time') });
     expect(first.stdout).toContain('NEW #1 New kind: disk is on fire');
+    writeFiles(project.folder, { 'ci.log': 'Error: boom\n' });
+    expect(await project.run(['triage', 'ci.log', '--repo', 'a'])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('ci.log: a is a stream of events'),
+    });
 
     const [{ job, n, text }] = (await project.json('issues', 'show', 1))[0].finding.evidence;
     const claim = (evidence) => [

@@ -35,6 +35,7 @@ describe('reading events', () => {
     '<11>Mar 14 15:04:05 db: it broke',
     '2026-03-14 15:04:05,000 ERROR db: it broke',
     'ts=2026-03-14T15:04:05Z level=error component=db msg="it broke"',
+    'time,source,level,message\n2026-03-14 15:04:05,db,[Ｅrror],it broke',
     `{"ts":1773500645,"PRIORITY":"3","SYSLOG_IDENTIFIER":"db","MESSAGE":[${[...Buffer.from('\u001b[31mit broke')]}]}`,
   ])('finds time, level, source and message in %j', (text) => {
     expect(read(text)).toMatchObject({ lines: ['2026-03-14T15:04:05.000Z ERROR db: it broke'], problems: [] });

@@ -16,7 +16,9 @@ export async function logOfEpisode(store: Store, job: Job, from: number, to: num
   const until = Math.max(time - (time % HOUR_MS) + HOUR_MS, time + seconds * 1000);
   const span = episode.what === 'silence' ? { repo, from: time - HOUR_MS, until: time } : { repo, from: time, until };
   const selection = (await Catalogue.of(store, repo)).selectionOf([episode]);
-  const lines = await eventLines(store.clickhouse, span, selection, { limit: Math.min(to, MAX_LINES) });
+  const lines = await eventLines(store.clickhouse, span, selection, { limit: Math.min(to, MAX_LINES + 1) });
+  const past = lines[MAX_LINES];
+  if (past) past.text = '[More events follow. "culprit sql" has them all.]';
   const kind = episode.gravity === 'error' ? 'error' : 'output';
   return lines
     .map(({ time, source, text }, at): StoredLine => ({ n: at + 1, time: iso(time), step: source, kind, text }))

@@ -7,7 +7,21 @@ import type { Blame, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { groupBy, shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
 import { hang, quoted, table, truncate, WIDTH } from './layout.ts';
-import { bold, count, cyan, dim, dollars, green, magenta, minute, percent, plural, red, yellow } from './style.ts';
+import {
+  bold,
+  count,
+  cyan,
+  dim,
+  dollars,
+  green,
+  magenta,
+  minute,
+  percent,
+  plural,
+  rate,
+  red,
+  yellow,
+} from './style.ts';
 import { renderStep } from './trace.ts';
 
 const BLAME: Record<Blame, string> = {
@@ -58,7 +72,7 @@ export function vitals(issue: Issue, indent: string, withRepo: boolean): string 
 }
 
 export function onsetText({ time, allCauses, perHour }: Onset): string {
-  if (perHour) return `${minute(time)} UTC: ${count(perHour.before)} → ${count(perHour.after)} events an hour`;
+  if (perHour) return `${minute(time)} UTC: ${rate(perHour.before)} → ${rate(perHour.after)} events an hour`;
   return `${minute(time)} UTC: failure rate ${percent(allCauses.rateBefore)} → ${percent(allCauses.rateAfter)}`;
 }
 

@@ -30,6 +30,11 @@ const LEVELS: [RegExp, Level][] = [
   [/^(?:debug|trace|verbose|fine|d|7|[12]0)$/i, 'debug'],
 ];
 
+function levelOf(text: string): Level | undefined {
+  const word = text.normalize('NFKC').replace(/^[[<]|[\]>.:!]$/g, '');
+  return LEVELS.find(([pattern]) => pattern.test(word))?.[1];
+}
+
 /** Fields that say what happened. Not `country_code` or `device.type`, which say to whom. */
 const OUTCOME =
   /(?:^|\.)(?:(?:http_?)?status(?:_?code)?|result|outcome|action|reason)$|^(?:state|type|event(?:_?(?:type|name))?|(?:err(?:or)?|exception)(?:[._]?(?:type|name|code|message))?)$/i;
@@ -111,7 +116,7 @@ export class FieldReader {
       return isSecret ? REDACTED : value.trim();
     });
     const valuesOf = (role: Role): string[] => layout[role].flatMap((at) => values[at] || []);
-    const level = LEVELS.find(([pattern]) => pattern.test(valuesOf('level').join()))?.[1];
+    const level = levelOf(valuesOf('level').join());
     const used = [...layout.time, ...layout.source, ...layout.message, ...(level ? layout.level : [])];
     const outcomes: string[] = [];
     const others = values.flatMap((value, at) => {

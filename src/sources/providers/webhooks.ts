@@ -1,3 +1,2 @@
-
 export { readGitHubWebhook } from './github/webhook.ts';
 export { readGitLabWebhook } from './gitlab/webhook.ts';

@@ -1,6 +1,4 @@
-import { count } from '../../app/figures.ts';
-
-export { count, dollars, percent, plural } from '../../app/figures.ts';
+export { count, dollars, percent, plural, rate } from '../../app/figures.ts';
 
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 export const HOUR_MS = 3_600_000;
@@ -9,7 +7,6 @@ export const DAY_MS = 24 * HOUR_MS;
 type Time = string | number;
 
 /** A rare event's rate must not round to none. */
-export const rate = (amount: number): string => (amount < 10 ? String(Number(amount.toPrecision(2))) : count(amount));
 
 export function compact(exact: number): string {
   const amount = Number(exact.toPrecision(3));
