@@ -7,21 +7,7 @@ import type { Blame, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { groupBy, shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
 import { hang, quoted, table, truncate, WIDTH } from './layout.ts';
-import {
-  bold,
-  count,
-  cyan,
-  dim,
-  dollars,
-  green,
-  magenta,
-  minute,
-  percent,
-  plural,
-  rate,
-  red,
-  yellow,
-} from './style.ts';
+import { bold, cyan, dim, dollars, green, magenta, minute, percent, plural, rate, red, yellow } from './style.ts';
 import { renderStep } from './trace.ts';
 
 const BLAME: Record<Blame, string> = {
