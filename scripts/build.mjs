@@ -7,11 +7,15 @@ import { buildWeb } from './build-web.mjs';
 /** Users' first run unpacks this cluster instead of initialising one. It depends only on PGlite's version. */
 async function emptyPostgres() {
   const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
-  const cached = `node_modules/.cache/empty-postgres-${dependencies['@electric-sql/pglite']}.tgz`;
+  const cached = `node_modules/.cache/small-postgres-${dependencies['@electric-sql/pglite']}.tgz`;
   const earlier = await readFile(cached).catch(() => undefined);
   if (earlier) return earlier;
   const { PGlite } = await import('@electric-sql/pglite');
-  const postgres = await PGlite.create();
+  // Without its templates, and with 1 MiB segments of log, it has under half the files and bytes to unpack.
+  const postgres = await PGlite.create({ initDbStartParams: ['--wal-segsize=1'] });
+  await postgres.query('UPDATE pg_database SET datistemplate = false');
+  for (const name of ['template0', 'template1']) await postgres.query(`DROP DATABASE ${name}`);
+  await postgres.query('CHECKPOINT');
   const bytes = Buffer.from(await (await postgres.dumpDataDir('gzip')).arrayBuffer());
   await postgres.close();
   await mkdir('node_modules/.cache', { recursive: true });
