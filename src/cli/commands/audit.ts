@@ -4,8 +4,9 @@ import { safeText } from '../../logs/read/redact.ts';
 import type { Bucket } from '../../loop/audit/buckets.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines, reportProblem, tell } from '../output.ts';
-import { hang, table } from '../render/layout.ts';
+import { table } from '../render/layout.ts';
 import { bold, count, dim, dollars, percent, plural } from '../render/style.ts';
+import { hang } from '../render/wrap.ts';
 
 const BUCKETS: [Bucket, string, string][] = [
   ['generation', 'generation', 'writing code and answers'],

@@ -1,8 +1,9 @@
 import { doctor } from '../../app/doctor/doctor.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines } from '../output.ts';
-import { hang, pad } from '../render/layout.ts';
+import { pad } from '../render/layout.ts';
 import { bold, green, red, yellow } from '../render/style.ts';
+import { hang } from '../render/wrap.ts';
 
 const PAINT = { ok: green, warning: yellow, problem: red };
 

@@ -8,8 +8,9 @@ import type { Agent } from '../../loop/hooks/protocol.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { runHook } from '../hook.ts';
 import { printJson, printLines, reportProblem, tell } from '../output.ts';
-import { hang, truncate, WIDTH } from '../render/layout.ts';
+import { truncate, WIDTH } from '../render/layout.ts';
 import { bold, dim, minute } from '../render/style.ts';
+import { hang } from '../render/wrap.ts';
 import { suggester } from '../suggest.ts';
 
 interface Flags extends GlobalFlags {

@@ -3,9 +3,9 @@ import { safeText } from '../../logs/read/redact.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines } from '../output.ts';
-import { nextStep, renderIssue, renderIssueList } from '../render/issue.ts';
-import { hang } from '../render/layout.ts';
-import { dim } from '../render/style.ts';
+import { renderIssueList } from '../render/issue-list.ts';
+import { dim, nextStep } from '../render/style.ts';
+import { hang } from '../render/wrap.ts';
 import { withStore } from '../session.ts';
 import { suggester } from '../suggest.ts';
 
@@ -45,7 +45,7 @@ export async function list(flags: GlobalFlags & { all?: boolean; repo?: string }
 
 export async function show(id: number, flags: GlobalFlags): Promise<void> {
   const detail = await withStore(flags, 'issues show', (store) => showIssue(store, id));
-  if (!flags.json) return printLines(renderIssue(detail, suggester(flags)));
+  if (!flags.json) return printLines((await import('../render/issue.ts')).renderIssue(detail, suggester(flags)));
   const verdicts = detail.verdicts.map((report) => ({ ...report, time: iso(report.time) }));
   await printJson([
     {

@@ -10,8 +10,9 @@ import { shellLine } from '../../loop/shell/words.ts';
 import { listener } from '../cascade.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines, reportProblem, showStatus, tell } from '../output.ts';
-import { hang, truncate, WIDTH } from '../render/layout.ts';
+import { truncate, WIDTH } from '../render/layout.ts';
 import { bold, dim, green, percent, red, yellow } from '../render/style.ts';
+import { hang } from '../render/wrap.ts';
 
 interface Flags extends GlobalFlags {
   checkout?: string;

@@ -1,9 +1,9 @@
 import { Queue } from '../../store/queue.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines } from '../output.ts';
-import { nextStep } from '../render/issue.ts';
-import { hang, table } from '../render/layout.ts';
-import { bold, dim, minute, plural } from '../render/style.ts';
+import { table } from '../render/layout.ts';
+import { bold, dim, minute, nextStep, plural } from '../render/style.ts';
+import { hang } from '../render/wrap.ts';
 import { withStore } from '../session.ts';
 import { suggester } from '../suggest.ts';
 

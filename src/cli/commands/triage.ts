@@ -8,7 +8,7 @@ import { investigatorOptions } from '../cascade.ts';
 import { type GlobalFlags, UsageError } from '../flags.ts';
 import { printJson, printLines, reportProblem, showStatus, tell } from '../output.ts';
 import { renderLead } from '../render/answer.ts';
-import { someOf } from '../render/issue.ts';
+import { someOf } from '../render/issue-list.ts';
 import { progressBar } from '../render/progress.ts';
 import { streamTallies } from '../render/streams.ts';
 import { dim, plural } from '../render/style.ts';

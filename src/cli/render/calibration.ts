@@ -1,8 +1,9 @@
 import type { Calibration } from '../../decide/fitting/calibrate.ts';
 import type { ShadowReport } from '../../decide/fitting/shadow.ts';
 import { safeText } from '../../logs/read/redact.ts';
-import { hang, table, truncate, WIDTH } from './layout.ts';
+import { table, truncate, WIDTH } from './layout.ts';
 import { bold, dim, green, percent, plural, red, yellow } from './style.ts';
+import { hang } from './wrap.ts';
 
 function standing({ basis, threshold, trials, accepted, wrong }: Calibration['tiers'][0], needed: number): string {
   const from = `from confidence ${threshold?.toFixed(2)}`;

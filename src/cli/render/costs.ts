@@ -1,6 +1,7 @@
 import type { Cost } from '../../decide/log/costs.ts';
-import { hang, table } from './layout.ts';
+import { table } from './layout.ts';
 import { bold, dim, dollars, percent, plural } from './style.ts';
+import { hang } from './wrap.ts';
 
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 

@@ -4,8 +4,9 @@ import type { Decision } from '../../decide/log/entries.ts';
 import type { Waiting } from '../../decide/log/waiting.ts';
 import { readableState } from '../../decide/state.ts';
 import { safeText } from '../../logs/read/redact.ts';
-import { hang, WIDTH } from './layout.ts';
+import { WIDTH } from './layout.ts';
 import { bold, cyan, dim, percent, plural, yellow } from './style.ts';
+import { hang } from './wrap.ts';
 
 const OFFERED = 9;
 const STATE_LINES = 40;

@@ -1,7 +1,6 @@
 import type { FixReport } from '../../app/fix/fix.ts';
-import { nextStep } from './issue.ts';
-import { hang } from './layout.ts';
-import { bold, cyan, dim, dollars, green, plural, red, yellow } from './style.ts';
+import { bold, cyan, dim, dollars, green, nextStep, plural, red, yellow } from './style.ts';
+import { hang } from './wrap.ts';
 
 const DIFF_LINES = 120;
 const PAINT: Record<string, (text: string) => string> = { '+': green, '-': red, '@': cyan };

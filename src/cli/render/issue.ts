@@ -1,68 +1,25 @@
 import type { IssueDetail } from '../../app/issues.ts';
 import type { FullFinding } from '../../investigate/conclusion.ts';
 import type { Onset } from '../../investigate/finding.ts';
-import { NO_SOURCE } from '../../logs/events/event.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
-import type { Blame, VerdictReport } from '../../store/postgres/verdicts.ts';
+import type { VerdictReport } from '../../store/postgres/verdicts.ts';
 import { groupBy, shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
-import { hang, quoted, table, truncate, WIDTH } from './layout.ts';
-import { bold, cyan, dim, dollars, green, magenta, minute, percent, plural, rate, red, yellow } from './style.ts';
+import { stateOf, vitals } from './issue-list.ts';
+import { quoted, table, truncate, WIDTH } from './layout.ts';
+import { bold, dim, dollars, green, minute, nextStep, percent, rate, yellow } from './style.ts';
 import { renderStep } from './trace.ts';
+import { hang } from './wrap.ts';
 
-const BLAME: Record<Blame, string> = {
-  change: red('blame: change'),
-  main: red('blame: main'),
-  flaky: yellow('blame: flaky'),
-  infra: magenta('blame: infra'),
-  unknown: 'blame: unknown',
-};
-const BARS = '▁▂▃▄▅▆▇█';
 const LABEL_WIDTH = 10;
 const LISTED_JOBS = 10;
 const LISTED_SYMPTOMS = 10;
-const LISTED_NAMES = 3;
 const CONTEXT_LINES = 10;
-
-function sparkline(trend: number[]): string {
-  const most = Math.max(...trend);
-  return trend.map((jobs) => (jobs === 0 ? '·' : BARS[Math.ceil((jobs / most) * BARS.length) - 1])).join('');
-}
-
-export const someOf = (names: string[]): string =>
-  names.slice(0, LISTED_NAMES).join(', ') + (names.length > LISTED_NAMES ? ` +${names.length - LISTED_NAMES}` : '');
-
-function stateOf({ state, closedBy, regressed }: Issue): string {
-  if (state === 'open') return regressed ? 'regressed' : 'open';
-  return {
-    person: 'resolved',
-    passed: 'resolved: its pull request passed',
-    closed: 'resolved: its pull request closed',
-    quiet: 'resolved: long quiet',
-  }[closedBy ?? 'person'];
-}
-
-/** Blame, count and trend, then as much as fits of where it shows. */
-export function vitals(issue: Issue, indent: string, withRepo: boolean): string {
-  if (issue.inStream) {
-    const where = [issue.repo, someOf(issue.jobNames.filter((name) => name !== NO_SOURCE))].filter(Boolean).join(' · ');
-    const lead = `${indent}in ${plural(issue.jobs, 'hour')}  ${sparkline(issue.trend)}  `;
-    return lead + dim(truncate(where, WIDTH - lead.length));
-  }
-  const jobs = plural(issue.jobs, 'job');
-  const where = [withRepo && issue.repo, issue.pullRequest && `PR ${issue.pullRequest}`, someOf(issue.jobNames)]
-    .filter(Boolean)
-    .join(' · ');
-  const used = `${indent}blame: ${issue.blame}  ${jobs}  `.length + issue.trend.length + 2;
-  return `${indent}${BLAME[issue.blame]}  ${jobs}  ${sparkline(issue.trend)}  ${dim(truncate(where, WIDTH - used))}`;
-}
 
 export function onsetText({ time, allCauses, perHour }: Onset): string {
   if (perHour) return `${minute(time)} UTC: ${rate(perHour.before)} → ${rate(perHour.after)} events an hour`;
   return `${minute(time)} UTC: failure rate ${percent(allCauses.rateBefore)} → ${percent(allCauses.rateAfter)}`;
 }
-
-export const nextStep = (command: string, indent = ''): string => `${indent}${dim('→')} ${cyan(command)}`;
 
 const field = (label: string, text: string): string[] => hang(dim(label.padEnd(LABEL_WIDTH)), text);
 
@@ -167,17 +124,4 @@ export function renderIssue(
     ...more(verdicts, LISTED_JOBS),
     ...(finding ? readOn(finding, issue, suggest) : []),
   ];
-}
-
-export function renderIssueList(issues: Issue[]): string[] {
-  const withRepo = new Set(issues.map((issue) => issue.repo)).size > 1;
-  const digits = issues.reduce((most, issue) => Math.max(most, String(issue.id).length), 0);
-  return issues.flatMap((issue) => {
-    const lead = `#${issue.id}`.padEnd(digits + 2);
-    const state = stateOf(issue) === 'open' ? '' : `[${stateOf(issue).split(':')[0]}] `;
-    return [
-      bold(lead) + truncate(state + issue.title, WIDTH - lead.length),
-      vitals(issue, ' '.repeat(lead.length), withRepo),
-    ];
-  });
 }

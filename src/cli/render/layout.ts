@@ -1,5 +1,5 @@
 import stringWidth from 'fast-string-width';
-import { wrapAnsi } from 'fast-wrap-ansi';
+
 import { type Quote, startOf, withoutTag } from '../../logs/line.ts';
 import { withoutWorkspace } from '../../logs/mask.ts';
 import { dim } from './style.ts';
@@ -16,14 +16,6 @@ export function truncate(text: string, width: number): string {
 }
 
 export const pad = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - stringWidth(text)));
-
-/** Wraps text after `lead`, with later lines indented to match. Unless `hard`, a long word such as a path stays whole. */
-export function hang(lead: string, text: string, { hard = true } = {}): string[] {
-  const indent = stringWidth(lead);
-  return wrapAnsi(text, WIDTH - indent, { hard })
-    .split('\n')
-    .map((line, index) => (index === 0 ? lead : ' '.repeat(indent)) + line);
-}
 
 /** Quoted lines under their numbers, each cut to one row. */
 export function quoted(lines: Quote[], indent: string): string[] {

@@ -1,7 +1,7 @@
 import type { TriageReport } from '../../app/triage.ts';
 import { groupBy } from '../../triage/history.ts';
-import { hang } from './layout.ts';
 import { bold, count, green, plural, red, yellow } from './style.ts';
+import { hang } from './wrap.ts';
 
 /** A line for each stream that was read. */
 export function streamTallies({ streams, issues }: TriageReport): string[] {

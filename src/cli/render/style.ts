@@ -23,3 +23,5 @@ export const magenta = painter('magenta');
 export const cyan = painter('cyan');
 
 export const minute = (time: number | string): string => new Date(time).toISOString().slice(0, 16).replace('T', ' ');
+
+export const nextStep = (command: string, indent = ''): string => `${indent}${dim('→')} ${cyan(command)}`;

@@ -5,10 +5,12 @@ import type { Issue } from '../../store/postgres/issues.ts';
 import type { Verdict, VerdictReport } from '../../store/postgres/verdicts.ts';
 import { shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
-import { nextStep, onsetText, shownEvidence, vitals } from './issue.ts';
-import { hang, quoted, truncate, WIDTH } from './layout.ts';
+import { onsetText, shownEvidence } from './issue.ts';
+import { vitals } from './issue-list.ts';
+import { quoted, truncate, WIDTH } from './layout.ts';
 import { streamTallies } from './streams.ts';
-import { bold, dim, green, plural, red, yellow } from './style.ts';
+import { bold, dim, green, nextStep, plural, red, yellow } from './style.ts';
+import { hang } from './wrap.ts';
 
 const IN_FULL = 3;
 const IN_BRIEF = 3;
