@@ -1,4 +1,4 @@
-import { runInNewContext } from 'node:vm';
+import { type Context, createContext, runInContext } from 'node:vm';
 import { safeText } from '../../logs/read/redact.ts';
 import { HIDDEN } from '../shell/words.ts';
 import { EFFECTS, type Effect, IRREVERSIBLE, type Sighting, strictest, type Verdict } from './effects.ts';
@@ -68,10 +68,15 @@ function sentences(objections: Objection[]): string {
   return subjects.map((subject) => `${subject} ${about(subject).join(', and ')}.`).join(' ');
 }
 
+/** Only a script can be given a time limit. Making its context takes longer than most surveys do. */
+let timed: Context | undefined;
+
 /** An agent runs the command if its hook times out, so slow work has to end as `ask` before that. */
 function surveyInTime(command: string, workspace: Workspace): Survey {
+  timed ??= createContext();
+  timed.survey = () => new Survey(command, workspace);
   try {
-    return runInNewContext('survey()', { survey: () => new Survey(command, workspace) }, { timeout: TIME_LIMIT_MS });
+    return runInContext('survey()', timed, { timeout: TIME_LIMIT_MS });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     const survey = new Survey('', workspace);
