@@ -14,6 +14,11 @@ function setUp(session: Session, settings: Settings = {}): void {
   session.query(`USE ${DATABASE}; SET ${assignments.join(', ')}`);
 }
 
+const textOn =
+  (session: Session): Connection['text'] =>
+  async (sql, params, format) =>
+    (await session.queryBindAsync(sql, params, { format })).text();
+
 /** Opens chDB, or gives nothing if another process has its folder. */
 export function openEmbeddedClickHouse(folder: string): Connection | undefined {
   dropEmptyDefinitions(folder);
@@ -27,9 +32,12 @@ export function openEmbeddedClickHouse(folder: string): Connection | undefined {
   session.query(`CREATE DATABASE IF NOT EXISTS ${DATABASE}`);
   // With no memory mapping, a file of any size is loaded in little memory.
   setUp(session, { storage_file_read_method: 'pread' });
-  const text: Connection['text'] = async (sql, params, format) =>
-    (await session.queryBindAsync(sql, params, { format })).text();
-  const parts = new Parts(text);
+  const text = textOn(session);
+  let watcher: Session | undefined;
+  const parts = new Parts((...query) => {
+    watcher ??= new Session(folder);
+    return textOn(watcher)(...query);
+  });
   const run: Connection['run'] = async (sql, params = {}) => {
     if (sql.startsWith('ALTER')) await needRoomToMutate(folder, text);
     const work = (): Promise<string> => text(sql, params, 'JSONEachRow');
@@ -71,6 +79,10 @@ export function openEmbeddedClickHouse(folder: string): Connection | undefined {
     },
     // The session runs one statement at a time, so whatever comes next waits for them.
     stopInserts: async () => {},
-    close: async () => session.close(),
+    async close() {
+      await parts.stopWatching();
+      watcher?.close();
+      session.close();
+    },
   };
 }

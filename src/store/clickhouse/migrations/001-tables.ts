@@ -2,8 +2,8 @@
 const BLOCKS = 'min_compress_block_size = 8388608, max_compress_block_size = 8388608';
 // A merge holds one such block of each part in memory.
 const FEW_AT_ONCE = 'max_parts_to_merge_at_once = 10';
-// A command's process is short-lived, so parts that a merge has replaced are dropped at once.
-const TIDY = 'old_parts_lifetime = 0';
+// A command's process is short-lived, so parts that a merge has replaced are kept only until ../parts.ts has checked it.
+export const TIDY = 'old_parts_lifetime = 15';
 
 const SUM = 'SimpleAggregateFunction(sum, UInt64)';
 const TIMINGS = `runs ${SUM}, total_seconds SimpleAggregateFunction(sum, Float64),

@@ -1,3 +1,5 @@
+import { TIDY } from './001-tables.ts';
+
 export const events: string[] = [
   `CREATE TABLE IF NOT EXISTS events (
     repo LowCardinality(String) COMMENT 'The stream',
@@ -9,12 +11,12 @@ export const events: string[] = [
     kind LowCardinality(String) COMMENT 'The message, with <n> for a value and <*> for a name' CODEC(ZSTD(3)),
     answer LowCardinality(String) COMMENT 'Of the cascade, where the stream is screened' CODEC(ZSTD(3)),
     identity UInt64 CODEC(NONE)
-  ) ENGINE = MergeTree ORDER BY (repo, time) SETTINGS old_parts_lifetime = 0`,
+  ) ENGINE = MergeTree ORDER BY (repo, time) SETTINGS ${TIDY}`,
 
   `CREATE TABLE IF NOT EXISTS event_counts (
     repo LowCardinality(String), minute DateTime('UTC'), kind LowCardinality(String), level LowCardinality(String),
     events SimpleAggregateFunction(sum, UInt64)
-  ) ENGINE = AggregatingMergeTree ORDER BY (repo, minute, kind, level) SETTINGS old_parts_lifetime = 0`,
+  ) ENGINE = AggregatingMergeTree ORDER BY (repo, minute, kind, level) SETTINGS ${TIDY}`,
 
   `CREATE MATERIALIZED VIEW IF NOT EXISTS event_counts_feed TO event_counts AS
    SELECT repo, toStartOfMinute(time) AS minute, kind, level, count() AS events FROM events GROUP BY ALL`,
