@@ -51,7 +51,7 @@ try {
     rows: culprit(...args),
   }));
 
-  // Postgres holds three copies of its catalogue, which only a window this wide can see.
+  // Postgres's files repeat each other far apart, which only a window this wide can see.
   const params = { [constants.BROTLI_PARAM_LARGE_WINDOW]: true, [constants.BROTLI_PARAM_LGWIN]: 26 };
   const packed = brotliCompressSync(run('tar', ['-cf', '-', '--numeric-owner', '-C', 'data', '.']), { params });
   const target = join(FIXTURES, 'folders', version);

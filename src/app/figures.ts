@@ -3,6 +3,7 @@
 /** The first use of a locale takes longer than some commands do. */
 export const count = (amount: number): string => String(Math.round(amount)).replace(/\B(?=(?:\d{3}){1,7}$)/g, ',');
 
+/** A rare event's rate must not round to none. */
 export const rate = (amount: number): string => (amount < 10 ? String(Number(amount.toPrecision(2))) : count(amount));
 
 export const plural = (amount: number, one: string, many = `${one}s`): string =>
@@ -14,3 +15,6 @@ export function dollars(usd: number | null): string {
   if (usd === null) return 'cost unknown';
   return `$${usd > 0 && usd < 0.1 ? usd.toLocaleString('en-US', { maximumSignificantDigits: 2 }) : usd.toFixed(2)}`;
 }
+
+export const someOf = (names: string[], shown = 3): string =>
+  names.slice(0, shown).join(', ') + (names.length > shown ? ` +${names.length - shown}` : '');

@@ -4,11 +4,11 @@ import { currentIssueId, findingOf } from '../store/postgres/issues.ts';
 import { type Hit, hitsOf } from '../store/postgres/reports.ts';
 import { streamNamed } from '../store/postgres/streams.ts';
 import type { Store } from '../store/store.ts';
+import { HOUR_MS } from '../triage/events/episode.ts';
 import { DAY_MS, groupBy, LOOK_BACK_MS } from '../triage/history.ts';
 import { type EventRate, eventRate } from './event-rate.ts';
 import { noIssue } from './issues.ts';
 
-const HOUR_MS = 3_600_000;
 /** How much is shown on either side of the issue's own time. */
 const MARGIN_MS = 14 * DAY_MS;
 /** The finest of these that gives few enough bars, since a rate over a few runs is noise. */

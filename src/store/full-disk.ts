@@ -2,7 +2,7 @@ import { statfs } from 'node:fs/promises';
 import { StoreError } from './store-error.ts';
 
 const SAYS_SO = /ENOSPC|EDQUOT|No space left|NOT_ENOUGH_SPACE/;
-/** Postgres needs this much at once for a segment of its log, and gives it back when it fails. */
+/** Postgres needs up to this much at once for a segment of its log, and gives it back when it fails. */
 const LEAST_ROOM_BYTES = 17 * 2 ** 20;
 
 /** PGlite reports a full disk as a failure to start, or with no words at all, so the disk itself is asked too. */

@@ -5,7 +5,7 @@ import type { GlobalFlags } from '../flags.ts';
 import { printJson, printLines } from '../output.ts';
 import { renderIssueList } from '../render/issue-list.ts';
 import { dim, nextStep } from '../render/style.ts';
-import { hang } from '../render/wrap.ts';
+
 import { withStore } from '../session.ts';
 import { suggester } from '../suggest.ts';
 
@@ -27,6 +27,7 @@ export async function list(flags: GlobalFlags & { all?: boolean; repo?: string }
   if (all.length === 0) return printLines([`No issues yet. ${nextStep(suggest('triage', 'LOG'))}`]);
   if (issues.length === 0) {
     const repos = [...new Set(all.map(({ repo }) => repo))].sort().join(', ');
+    const { hang } = await import('../render/wrap.ts');
     return printLines(hang('', safeText(`No issues in ${flags.repo}. These have some: ${repos}`)));
   }
   const listed = issues.filter((issue) => flags.all || (issue.state === 'open' && issue.pullRequest === null));

@@ -1,4 +1,5 @@
 import { visibleText } from '../../logs/read/terminal.ts';
+import { parseExactly } from '../../sources/exact-json.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { printJsonText, printLines, tell } from '../output.ts';
 import { table } from '../render/layout.ts';
@@ -8,22 +9,14 @@ import { withStore } from '../session.ts';
 const TABLE_ROWS = 1000;
 const PRINTED_TOGETHER = 1000;
 
-/** Parsing would round a 64-bit number, so those are quoted first. */
-const parseRow = (row: string): Record<string, unknown> =>
-  JSON.parse(
-    row.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.])(-?\d{16,})(?![\d.e])/g, (text, digits) =>
-      digits ? `"${digits}"` : text,
-    ),
-  );
-
 function cell(value: unknown): string | number {
   if (typeof value === 'number') return value;
   return visibleText((typeof value === 'string' ? value : JSON.stringify(value)).replace(/[\r\n]+/g, ' '));
 }
 
 async function printTable(rows: AsyncIterable<string>): Promise<void> {
-  const kept: Record<string, unknown>[] = [];
-  for await (const row of rows) if (kept.push(parseRow(row)) > TABLE_ROWS) break;
+  const kept: object[] = [];
+  for await (const row of rows) if (kept.push(parseExactly(row) as object) > TABLE_ROWS) break;
   const shown = kept.slice(0, TABLE_ROWS).map((row) => Object.values(row).map(cell));
   if (kept[0])
     await printLines(table(Object.keys(kept[0]).map(visibleText), shown, process.stdout.columns || Infinity));

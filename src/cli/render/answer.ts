@@ -2,9 +2,8 @@ import { type Answer, BLAME_WORDS, type Cause, GAP_WORDS, SIDE_WORDS, type Side 
 import type { Lead } from '../../app/remote/triage.ts';
 import { shortCommit } from '../../triage/history.ts';
 import type { Suggest } from '../suggest.ts';
-import { someOf } from './issue-list.ts';
 import { quoted, truncate, WIDTH } from './layout.ts';
-import { bold, dim, green, nextStep, plural, red, yellow } from './style.ts';
+import { bold, dim, green, nextStep, plural, red, someOf, yellow } from './style.ts';
 import { hang } from './wrap.ts';
 
 const CAUSES = 5;

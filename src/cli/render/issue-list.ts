@@ -2,7 +2,7 @@ import { NO_SOURCE } from '../../logs/events/event.ts';
 import type { Issue } from '../../store/postgres/issues.ts';
 import type { Blame } from '../../store/postgres/verdicts.ts';
 import { truncate, WIDTH } from './layout.ts';
-import { bold, dim, magenta, plural, red, yellow } from './style.ts';
+import { bold, dim, magenta, plural, red, someOf, yellow } from './style.ts';
 
 const BLAME: Record<Blame, string> = {
   change: red('blame: change'),
@@ -12,15 +12,11 @@ const BLAME: Record<Blame, string> = {
   unknown: 'blame: unknown',
 };
 const BARS = '▁▂▃▄▅▆▇█';
-const LISTED_NAMES = 3;
 
 function sparkline(trend: number[]): string {
   const most = Math.max(...trend);
   return trend.map((jobs) => (jobs === 0 ? '·' : BARS[Math.ceil((jobs / most) * BARS.length) - 1])).join('');
 }
-
-export const someOf = (names: string[]): string =>
-  names.slice(0, LISTED_NAMES).join(', ') + (names.length > LISTED_NAMES ? ` +${names.length - LISTED_NAMES}` : '');
 
 export function stateOf({ state, closedBy, regressed }: Issue): string {
   if (state === 'open') return regressed ? 'regressed' : 'open';

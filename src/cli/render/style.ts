@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 
-export { count, dollars, percent, plural, rate } from '../../app/figures.ts';
+export { count, dollars, percent, plural, rate, someOf } from '../../app/figures.ts';
 
 type Format = Parameters<typeof styleText>[0];
 

@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { isWithin } from '../../loop/check/places.ts';
+import { realPath } from '../../loop/check/workspace.ts';
 
 const LISTS_SITES = 'import site; print(*site.getsitepackages(), sep="\\n")';
 const PYTHON_TIMEOUT_MS = 10_000;
@@ -14,9 +15,8 @@ export interface SearchPaths {
 }
 
 const foldersIn = (list = ''): string[] => list.split(delimiter).filter(Boolean);
-const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
-export const programFolders = (): string[] => foldersIn(process.env.PATH).filter(isAbsolute).map(real);
+export const programFolders = (): string[] => foldersIn(process.env.PATH).filter(isAbsolute).map(realPath);
 
 /** The folders from which editable installs import. A `.pth` file lists them, and setuptools' finder names their packages. */
 function editableRootsIn(site: string): string[] {
@@ -46,7 +46,7 @@ export async function searchPathsIn(worktree: string, checkout: string): Promise
   const twinsOf = (folders: string[]): string[] =>
     folders
       .filter(isAbsolute)
-      .map(real)
+      .map(realPath)
       .filter((folder) => isWithin(folder, checkout))
       .map((folder) => join(worktree, relative(checkout, folder)));
   return {

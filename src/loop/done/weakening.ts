@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { commitAt, gitIn } from '../../git.ts';
+import { commitAt, gitIn, listOf } from '../../git.ts';
 import { safeText } from '../../logs/read/redact.ts';
 import { textOfFile } from '../files/tree.ts';
 import { isCode, isTestFile } from '../paths.ts';
@@ -70,7 +70,7 @@ async function changesSince(folder: string, base: string): Promise<Hunk[]> {
     gitIn(folder)('diff', ...shape, '--end-of-options', base, '--'),
     gitIn(folder)('ls-files', '-z', '--others', '--exclude-standard'),
   ]);
-  const fresh = untracked.split('\0').filter((path) => isCode(path) && isTestFile(path));
+  const fresh = listOf(untracked).filter((path) => isCode(path) && isTestFile(path));
   return [
     ...hunksOf(diff),
     ...fresh.map((path) => ({ path, removed: [], added: textOfFile(folder, path)?.split('\n') ?? [] })),

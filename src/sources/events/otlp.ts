@@ -2,10 +2,10 @@ import protobuf from 'protobufjs';
 import { z } from 'zod';
 import { BadInput } from '../../logs/bad-input.ts';
 import type { Event } from '../../logs/events/event.ts';
+import { parseExactly } from '../exact-json.ts';
 import { Clock } from './clock.ts';
 import { FieldReader, flatten } from './fields.ts';
 import type { Fields, Mapping } from './mapping.ts';
-import { parseExactly } from './reader.ts';
 
 /** As much of OpenTelemetry's logs service as is read or written here. */
 const { root } = protobuf.parse(`syntax = "proto3";

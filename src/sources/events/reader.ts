@@ -2,6 +2,7 @@ import { BadInput } from '../../logs/bad-input.ts';
 import type { Event } from '../../logs/events/event.ts';
 import { clip } from '../../logs/line.ts';
 import { visibleText } from '../../logs/read/terminal.ts';
+import { parseExactly } from '../exact-json.ts';
 import { Clock } from './clock.ts';
 import { CsvRows } from './csv.ts';
 import { type Draft, FieldReader, flatten } from './fields.ts';
@@ -17,14 +18,6 @@ const LINES_BEFORE_A_TRACE = 20;
 /** Nothing, an array's bracket, or a remark of journalctl's such as `-- Boot 1f3a --`. */
 const NO_RECORD = /^\s*(?:[[\]]\s*)?$|^-- .* --$/;
 const MAP_IT = 'in the config file (docs/events.md)';
-
-/** JavaScript would round these, and they are ids and times. */
-const LONG_INTEGER = /"(?:[^"\\]+|\\.)*"?|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
-
-export const parseExactly = (json: string): unknown =>
-  JSON.parse(
-    /\d{16}/.test(json) ? json.replace(LONG_INTEGER, (match) => (match[0] === '"' ? match : `"${match}"`)) : json,
-  );
 
 function jsonFields(line: string): Fields {
   const text = line.trim().replace(/,$/, '');

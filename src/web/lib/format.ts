@@ -1,12 +1,10 @@
-export { count, dollars, percent, plural, rate } from '../../app/figures.ts';
+export { count, dollars, percent, plural, rate, someOf } from '../../app/figures.ts';
 
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 export const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
 
 type Time = string | number;
-
-/** A rare event's rate must not round to none. */
 
 export function compact(exact: number): string {
   const amount = Number(exact.toPrecision(3));
@@ -54,9 +52,6 @@ export function ago(time: Time): string {
 export const shortCommit = (commit: string): string => commit.slice(0, 7);
 
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
-export const someOf = (names: string[], shown: number): string =>
-  names.slice(0, shown).join(', ') + (names.length > shown ? ` +${names.length - shown}` : '');
 
 export const sumOf = <T>(items: readonly T[], of: (item: T) => number): number =>
   items.reduce((sum, item) => sum + of(item), 0);
